@@ -1,0 +1,35 @@
+"""Evolve neural networks, their structure and their weights."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from neatfields.errors import InputError
+    from neatfields.model import Network, load
+    from neatfields.search.evolve import evolve
+    from neatfields.search.result import Result, Status
+    from neatfields.tasks.registry import task
+
+__all__ = ["InputError", "Network", "Result", "Status", "evolve", "load", "task"]
+
+# Imported on first use, so that `neatfields --help` does not wait for Numba.
+_HOMES = {
+    "InputError": "errors",
+    "Network": "model",
+    "Result": "search.result",
+    "Status": "search.result",
+    "evolve": "search.evolve",
+    "load": "model",
+    "task": "tasks.registry",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'neatfields' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"neatfields.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

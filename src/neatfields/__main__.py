@@ -1,0 +1,3 @@
+from neatfields.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `neatfields` command: parse, call the library, print."""

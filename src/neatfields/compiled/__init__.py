@@ -1,0 +1,1 @@
+"""What every kernel is made of: the decorator, vector lanes, functions and random streams."""

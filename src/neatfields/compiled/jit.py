@@ -1,0 +1,152 @@
+"""The one decorator that compiles kernels, and its cache.
+
+Kernels run without Numba's memory runtime, so they cannot allocate: callers pass every array in.
+In return no helper pays for reference counts, and compiling takes less time.
+"""
+
+import functools
+import hashlib
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+from numba import config, njit, types
+from numba.core import caching, event
+from numba.core.registry import CPUDispatcher
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# One element of a structured array. Kernels get it by reference, with its fields as attributes.
+Record: TypeAlias = Any
+
+# Set in full, because a callee otherwise inherits these from whichever kernel calls it first.
+OPTIONS = {"fastmath": False, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+log = logging.getLogger("neatfields.compiling")
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use, whether Python calls it or another kernel does."""
+    return cast(Function, _Kernel(function, inline=False))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel for inner loops: its callers always take it in whole."""
+    return cast(Function, _Kernel(function, inline=True))
+
+
+def spliced(function: Function) -> Function:
+    """Pasted into its callers before typing. Only so can a tuple with a record be returned."""
+    return cast(Function, njit(inline="always", **OPTIONS)(function))
+
+
+def compile_seconds() -> float:
+    """The time that this process has spent on compiling kernels and on loading compiled ones."""
+    return _stopwatch.seconds
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+        functools.update_wrapper(self, function, updated=())
+        self._function = function
+        self._inline = inline
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._entry(*arguments)
+
+    @functools.cached_property
+    def _entry(self) -> Any:
+        dispatcher = njit(nogil=True, **OPTIONS)(self._function)
+        try:
+            dispatcher._cache = _Cache(self._function)
+        except RuntimeError:  # No folder is writable, so every process compiles.
+            dispatcher._cache = _NoCache()
+        return dispatcher
+
+    @functools.cached_property
+    def _callee(self) -> Any:
+        options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": self._inline}
+        return _Callee(self._function, targetoptions=OPTIONS | options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self._callee)
+
+
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        return super().get_call_template(tuple(map(_widened, arguments)), keywords)
+
+
+def _widened(argument: Any) -> Any:
+    """Numba would compile one more copy for each constant and each narrow type that is passed."""
+    if isinstance(argument, types.Integer):
+        return types.int64
+    return types.float64 if isinstance(argument, types.Float) else types.unliteral(argument)
+
+
+@functools.cache
+def _source_stamp() -> str:
+    """Numba looks only at a kernel's own file, and would keep stale copies of its callees."""
+    digest = hashlib.sha256(str(config.BOUNDSCHECK).encode())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    log.info("Compiling for this machine. This happens once; later runs start at once.")
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = caching.IndexDataCacheFile(
+            self.cache_path, self._impl.filename_base, _source_stamp()
+        )
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # The base class first imports all of the compiler, which would double the start-up time.
+        with suppress(Exception):  # A damaged entry is as good as none.
+            if (compiled := self._load_overload(signature, context)) is not None:
+                return compiled
+        _announce_compiling()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs the next process time, not this one its run.
+            try:
+                self._cache_file._load_index()
+            except Exception:
+                self.flush()
+            super().save_overload(signature, compiled)
+
+
+class _NoCache(caching.NullCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> None:
+        _announce_compiling()
+
+
+class _Stopwatch(event.Listener):  # type: ignore[misc]
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._depth = 0
+        self._started = 0.0
+
+    def on_start(self, _: Any) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._started = time.perf_counter()
+
+    def on_end(self, _: Any) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self.seconds += time.perf_counter() - self._started
+
+
+_stopwatch = _Stopwatch()
+event.register("numba:compiler_lock", _stopwatch)

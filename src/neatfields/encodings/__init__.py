@@ -1,0 +1,1 @@
+"""Genomes: how they start, mutate, compare and develop."""

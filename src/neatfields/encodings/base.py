@@ -1,0 +1,58 @@
+"""What a search needs of an encoding."""
+
+from abc import ABC, abstractmethod
+from enum import IntEnum
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.threads import Threads
+from neatfields.encodings.fields.genome import Genomes
+from neatfields.encodings.fields.rules import Rules
+from neatfields.network.form import Networks
+
+Brood = TypeVar("Brood")
+
+
+class Encoding(ABC, Generic[Brood]):
+    """Works on a whole generation at a time, held in arrays of its own choosing: a brood."""
+
+    operators: ClassVar[type[IntEnum]]
+    rules: Rules  # For comparing the genomes that `compared` returns.
+
+    @abstractmethod
+    def found(self, threads: Threads) -> Brood:
+        """The first generation."""
+
+    @abstractmethod
+    def breed(
+        self,
+        brood: Brood,
+        parents: NDArray[np.int64],
+        unchanged: NDArray[np.bool_],
+        generation: int,
+        threads: Threads,
+        /,
+    ) -> Brood:
+        """A child of each parent, mutated unless it is to stay unchanged."""
+
+    @abstractmethod
+    def compared(self, brood: Brood, /) -> Genomes:
+        """What speciation compares."""
+
+    @abstractmethod
+    def operators_used(self, brood: Brood, /) -> NDArray[np.int64]:
+        """Which of `operators` made each genome."""
+
+    @abstractmethod
+    def link_bounds(self, brood: Brood, /) -> NDArray[np.int64]:
+        """The most links that each network can have, known before it is developed."""
+
+    @abstractmethod
+    def develop(self, brood: Brood, indices: NDArray[np.int64], /) -> Networks:
+        """The networks of some genomes. Threads may call this at the same time."""
+
+    @abstractmethod
+    def stored(self, brood: Brood, index: int, /) -> Any:
+        """One genome in the form that a model file holds."""

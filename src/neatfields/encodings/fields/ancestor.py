@@ -1,0 +1,66 @@
+"""The common ancestor of a run (section 2.1)."""
+
+import numpy as np
+
+from neatfields.encodings.fields.genome import CONNECTION, FIELD, NEURON, Reach, Role
+from neatfields.encodings.fields.stock import Genes
+from neatfields.errors import InputError
+from neatfields.settings import Settings
+from neatfields.shapes import Interface, Ports
+
+_MOST_GENES_IN_A_POPULATION = 500_000_000
+
+
+def port_genes(interface: Interface, as_fields: bool) -> Genes:
+    """The bias, input and output fields, with which every genome for an interface begins."""
+    grids = [(Role.BIAS, 1, 1, 1)]
+    grids += [(Role.INPUT, *grid) for grid in _grids(interface.inputs, as_fields)]
+    grids += [(Role.OUTPUT, *grid) for grid in _grids(interface.outputs, as_fields)]
+    fields = np.zeros(len(grids), FIELD)
+    for name, column in zip(
+        ("role", "height", "width", "channels"), zip(*grids, strict=True), strict=True
+    ):
+        fields[name] = column
+    neurons = np.zeros(fields["channels"].sum(), NEURON)
+    neurons["field"] = np.repeat(np.arange(len(fields)), fields["channels"])
+    next_port = dict.fromkeys(Role, 0)
+    for index, (role, height, width, channels) in enumerate(grids):
+        neurons["port"][neurons["field"] == index] = next_port[role] + np.arange(channels)
+        next_port[role] += height * width * channels
+    fields["id"], neurons["id"] = np.arange(len(fields)), np.arange(len(neurons))
+    return Genes(fields, neurons, np.zeros(0, CONNECTION))
+
+
+def ancestor(interface: Interface, settings: Settings) -> Genes:
+    """One internal field, with a neuron for each output channel that every input channel feeds."""
+    ports = port_genes(interface, settings.fields)
+    is_output = ports.fields["role"][ports.neurons["field"]] == Role.OUTPUT
+    inputs, outputs = np.flatnonzero(~is_output), np.flatnonzero(is_output)
+    if len(inputs) * len(outputs) * settings.population > _MOST_GENES_IN_A_POPULATION:
+        raise InputError(
+            f"joining {len(inputs) - 1:,} input channels to {len(outputs):,} output channels in "
+            f"{settings.population:,} genomes takes over {_MOST_GENES_IN_A_POPULATION:,} genes: "
+            "give them as fields, (height, width, channels), or lower the population"
+        )
+
+    field = np.zeros(1, FIELD)
+    field["role"], field["height"], field["width"] = Role.INTERNAL, 1, 1
+    hidden = np.zeros(len(outputs), NEURON)
+    hidden["field"] = len(ports.fields)
+    places = len(ports.neurons) + np.arange(len(hidden))
+
+    connections = np.zeros(len(hidden) * (len(inputs) + 1), CONNECTION)
+    connections["reach"], connections["enabled"] = Reach.GLOBAL, True
+    feeding, reading = connections[: -len(hidden)], connections[-len(hidden) :]
+    feeding["source"] = np.tile(inputs, len(hidden))
+    feeding["target"] = np.repeat(places, len(inputs))
+    reading["source"], reading["target"], reading["weight"] = places, outputs, 1.0
+
+    genes = Genes(np.append(ports.fields, field), np.append(ports.neurons, hidden), connections)
+    for kind in genes:
+        kind["id"] = np.arange(len(kind))
+    return genes
+
+
+def _grids(ports: Ports, as_fields: bool) -> list[tuple[int, ...]]:
+    return ports.grids if as_fields else [(1, 1, ports.size)]

@@ -1,0 +1,89 @@
+"""NEATfields behind the interface that a search uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.threads import Threads
+from neatfields.encodings.base import Encoding
+from neatfields.encodings.fields import breeding, file
+from neatfields.encodings.fields.ancestor import ancestor
+from neatfields.encodings.fields.development import develop
+from neatfields.encodings.fields.genome import CONNECTION, FIELD, HEADER, NEURON, Genomes
+from neatfields.encodings.fields.innovation import INNOVATION, number_innovations
+from neatfields.encodings.fields.rules import Operator, rules_for
+from neatfields.encodings.fields.stock import gather, genes_of
+from neatfields.errors import InputError
+from neatfields.network.form import Networks
+from neatfields.settings import Settings
+from neatfields.shapes import Interface
+
+
+class FieldEncoding(Encoding[Genomes]):
+    operators = Operator
+
+    def __init__(self, interface: Interface, settings: Settings, seed: int) -> None:
+        self._interface = interface
+        self._settings = settings
+        self._seed = seed
+        self._founders = gather([ancestor(interface, settings)])
+        breeding.survey(self._founders)
+        header = self._founders.headers[0]
+        self.rules = rules_for(settings, interface, int(header["developed_links"]))
+        for limit, size in ("neuron", "developed_neurons"), ("connection", "developed_links"):
+            if header[size] > self.rules[f"{limit}_limit"]:
+                raise InputError(
+                    f"the first networks have {header[size]:,} {limit}s: raise '{limit}_limit'"
+                )
+        self._next_id = 1 + max(int(genes["id"].max()) for genes in self._founders[1:])
+
+    def found(self, threads: Threads) -> Genomes:
+        count = self._settings.population
+        parents = np.zeros(count, np.int64)
+        return self.breed(self._founders, parents, np.zeros(count, np.bool_), 0, threads)
+
+    def breed(
+        self,
+        genomes: Genomes,
+        parents: NDArray[np.int64],
+        unchanged: NDArray[np.bool_],
+        generation: int,
+        threads: Threads,
+    ) -> Genomes:
+        count, rules = len(parents), self.rules
+        headers = np.empty(count, HEADER)
+        fields, neurons, connections, most_neurons = breeding.plan(
+            genomes.headers, parents, unchanged, self._seed, generation, rules, headers
+        )
+        children = Genomes(
+            headers,
+            np.empty(fields, FIELD),
+            np.empty(neurons, NEURON),
+            np.empty(connections, CONNECTION),
+        )
+
+        def breed_some(first: int, end: int) -> None:
+            scratch = np.empty(most_neurons, np.int32)
+            breeding.breed(genomes, parents, rules, children, first, end, scratch)
+
+        threads.share("breeding", breed_some, count)
+        table = np.zeros(count + 1, INNOVATION)
+        self._next_id = number_innovations(children, genomes.headers, parents, self._next_id, table)
+        return children
+
+    def compared(self, genomes: Genomes) -> Genomes:
+        return genomes
+
+    def operators_used(self, genomes: Genomes) -> NDArray[np.int64]:
+        return genomes.headers["operator"]
+
+    def link_bounds(self, genomes: Genomes) -> NDArray[np.int64]:
+        return genomes.headers["developed_links"]
+
+    def develop(self, genomes: Genomes, indices: NDArray[np.int64]) -> Networks:
+        inputs, outputs = self._interface.inputs.size, self._interface.outputs.size
+        return develop(genomes, indices, inputs, outputs, self.rules)
+
+    def stored(self, genomes: Genomes, index: int) -> Any:
+        return file.stored(genes_of(genomes, index), self._settings.recurrent)

@@ -1,0 +1,128 @@
+"""A genome as it stands in a model file, and the check of all its invariants."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from neatfields.encodings.fields.genome import CONNECTION, FIELD, NEURON, Reach, Role
+from neatfields.encodings.fields.stock import Genes
+from neatfields.errors import InputError
+from neatfields.network.file import ActivationName, Weight
+from neatfields.network.activations import Activation
+
+Id = Annotated[int, Meta(ge=0, le=2**62)]
+Place = Annotated[int, Meta(ge=0, le=10**8)]
+Side = Annotated[int, Meta(ge=1, le=10**8)]
+Focus = Annotated[int, Meta(ge=-127, le=127)]
+
+
+class _Gene(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    id: Id
+
+
+class FieldGene(_Gene):
+    role: Literal["bias", "input", "internal", "output"]
+    height: Side
+    width: Side
+    channels: Place = 0
+
+
+class NeuronGene(_Gene):
+    field: Place
+    port: Place = 0
+    activation: ActivationName = "tanh"
+
+
+class ConnectionGene(_Gene):
+    source: Place
+    target: Place
+    weight: Weight
+    reach: Literal["local", "global", "lateral"]
+    enabled: bool = True
+    random_factors: bool = False
+    focus_y: Focus = 0
+    focus_x: Focus = 0
+
+
+class StoredGenome(msgspec.Struct, tag_field="encoding", tag="fields", forbid_unknown_fields=True):
+    fields: list[FieldGene]
+    neurons: list[NeuronGene]
+    connections: list[ConnectionGene]
+    recurrent: bool
+
+
+_NAMED: dict[str, Any] = {"role": Role, "activation": Activation, "reach": Reach}
+
+
+def stored(genes: Genes, recurrent: bool) -> StoredGenome:
+    return StoredGenome(
+        _structs(genes.fields, FieldGene),
+        _structs(genes.neurons, NeuronGene),
+        _structs(genes.connections, ConnectionGene),
+        recurrent,
+    )
+
+
+def restored(genome: StoredGenome) -> Genes:
+    genes = Genes(
+        _records(genome.fields, FIELD),
+        _records(genome.neurons, NEURON),
+        _records(genome.connections, CONNECTION),
+    )
+    check(genes, genome.recurrent)
+    return genes
+
+
+def _structs(records: NDArray[Any], gene_type: Any) -> list[Any]:
+    columns = {name: records[name].tolist() for name in gene_type.__struct_fields__}
+    for name in _NAMED.keys() & columns.keys():
+        columns[name] = [_NAMED[name](code).name.lower() for code in columns[name]]
+    return [gene_type(*values) for values in zip(*columns.values(), strict=True)]
+
+
+def _records(genes: list[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    records = np.zeros(len(genes), dtype)
+    for name in dtype.names or ():
+        values = [getattr(gene, name) for gene in genes]
+        records[name] = (
+            [_NAMED[name][value.upper()] for value in values] if name in _NAMED else values
+        )
+    return records
+
+
+def check(genes: Genes, recurrent: bool) -> None:
+    """Refuse a genome that breaks an invariant on which the kernels rely."""
+    fields, neurons, connections = genes
+    for kind in genes:
+        _require(len(kind) > 0, "it lacks fields, neurons or connections")
+        _require(np.diff(kind["id"]) > 0, "its ids are not in rising order")
+    _require(neurons["field"] < len(fields), "a neuron is in a field that does not exist")
+    _require(np.isin(np.arange(len(fields)), neurons["field"]), "a field has no neuron")
+    _require((fields["role"] == Role.INTERNAL).any(), "it has no internal field")
+    sources, targets = connections["source"], connections["target"]
+    _require(np.maximum(sources, targets) < len(neurons), "a connection names a missing neuron")
+
+    roles = fields["role"][neurons["field"]]
+    _require(roles[sources] != Role.OUTPUT, "a connection starts at an output")
+    _require(roles[targets] >= Role.INTERNAL, "a connection ends at an input")
+    internal = roles == Role.INTERNAL
+    _require(internal[sources] | internal[targets], "a connection joins an input to an output")
+    crosses = neurons["field"][sources] != neurons["field"][targets]
+    _require(crosses == (connections["reach"] == Reach.GLOBAL), "a connection has the wrong reach")
+    joints = connections[["source", "target", "reach"]]
+    _require(len(np.unique(joints)) == len(joints), "two neurons are joined twice")
+    _require(recurrent or not _has_cycle(sources, targets), "it is acyclic but has a cycle")
+
+
+def _has_cycle(sources: NDArray[Any], targets: NDArray[Any]) -> bool:
+    while len(sources) and not (fed := np.isin(sources, targets)).all():
+        sources, targets = sources[fed], targets[fed]
+    return len(sources) > 0
+
+
+def _require(condition: Any, fault: str) -> None:
+    if not np.all(condition):
+        raise InputError(f"the genome is invalid: {fault}")

@@ -1,0 +1,56 @@
+"""The operators, and the settings in the form that kernels read."""
+
+from enum import IntEnum
+from typing import TypeAlias
+
+import numpy as np
+
+from neatfields.compiled.jit import Record
+from neatfields.compiled.records import record_of
+from neatfields.network.activations import Activation
+from neatfields.settings import Settings
+from neatfields.shapes import Interface
+
+# A record of every numeric setting under its own name, and of what `rules_for` derives.
+Rules: TypeAlias = Record
+
+_PAPER_NEURON_LIMIT = 10_000
+_PAPER_CONNECTION_LIMIT = 100_000
+
+
+class Operator(IntEnum):
+    """Each structural operator has a setting of its name: `connect_rate`, and so on."""
+
+    CONNECT = 0
+    SPLIT = 1
+    TOGGLE = 2
+    ENABLE = 3
+    DOUBLE_FIELD = 4
+    RESIZE_FIELD = 5
+    GLOBAL_CONNECT = 6
+    INSERT_FIELD = 7
+    PARALLEL_DUPLICATE = 8
+    SERIAL_DUPLICATE = 9
+    LATERAL_CONNECT = 10
+    FOCUS = 11
+    WEIGHTS = 12
+    NONE = 13  # An elite, or a child that gave way to its parent.
+    FOUNDING = 14
+
+
+def rules_for(settings: Settings, interface: Interface, ancestor_links: int) -> Rules:
+    structural = list(Operator)[: Operator.WEIGHTS]
+    rates = [getattr(settings, f"{operator.name.lower()}_rate") for operator in structural]
+    # The paper's limits leave room for about nine neurons to a cell at its largest size, 33x33.
+    ports = max(interface.inputs.size, interface.outputs.size)
+    neuron_limit = max(_PAPER_NEURON_LIMIT, 9 * ports)
+    connection_limit = max(_PAPER_CONNECTION_LIMIT, 10 * neuron_limit, 2 * ancestor_links)
+    return record_of(
+        settings,
+        cumulative_rates=np.cumsum(rates),
+        neuron_limit=settings.neuron_limit or neuron_limit,
+        connection_limit=settings.connection_limit or connection_limit,
+        bias=float(interface.bias),
+        activation_count=1,
+        activations=np.resize([Activation.TANH], len(Activation)),
+    )

@@ -1,0 +1,1 @@
+"""The one form that every encoding develops into, and the ways to run it."""

@@ -1,0 +1,62 @@
+"""One time step of a network. Every way to run networks is a loop around these kernels.
+
+Inputs and state are arrays of lanes. The weights are plain numbers when all lanes run the same
+network, and lanes when each runs its own.
+"""
+
+from neatfields.compiled.jit import inlined, kernel
+from neatfields.compiled.lanes import LaneArray, Lanes, fma, lane_bits, load, spread, store
+from neatfields.network.activations import activate
+from neatfields.network.form import Networks, input_segment, new_slot, old_slot, state_segment
+
+
+@inlined
+def _add_segment(networks: Networks, segment: int, values: LaneArray, total: Lanes) -> Lanes:
+    link, end = load(networks.first_link, segment), load(networks.first_link, segment + 1)
+    while link < end:
+        source = load(values, load(networks.sources, link))
+        total = fma(load(networks.weights, link), source, total)
+        link += 1
+    return total
+
+
+@inlined
+def drive(networks: Networks, row: int, inputs: LaneArray) -> Lanes:
+    """The part of a row's sum that stays the same for as long as the inputs do."""
+    bias = spread(load(networks.biases, row), inputs)
+    return _add_segment(networks, input_segment(row), inputs, bias)
+
+
+@inlined
+def fire(networks: Networks, row: int, state: LaneArray, driven: Lanes) -> Lanes:
+    """A row's value, given its `drive`."""
+    total = _add_segment(networks, state_segment(row), state, driven)
+    return activate(load(networks.activations, row), total)
+
+
+@inlined
+def commit(state: LaneArray, neuron_count: int) -> bool:
+    """Make the new values the old ones. Returns whether any changed."""
+    changed = 0
+    for neuron in range(neuron_count):
+        value = load(state, new_slot(neuron))
+        changed |= lane_bits(value != load(state, old_slot(neuron)))
+        store(state, old_slot(neuron), value)
+    return changed != 0
+
+
+@kernel
+def step(
+    networks: Networks, index: int, inputs: LaneArray, state: LaneArray, outputs: LaneArray
+) -> None:
+    """Advance network `index` by one time step."""
+    first_output = networks.first_row[index]
+    first_neuron = first_output + networks.output_count
+    neuron_count = networks.first_row[index + 1] - first_neuron
+    for neuron in range(neuron_count):
+        row = first_neuron + neuron
+        store(state, new_slot(neuron), fire(networks, row, state, drive(networks, row, inputs)))
+    for output in range(networks.output_count):
+        row = first_output + output
+        store(outputs, output, fire(networks, row, state, drive(networks, row, inputs)))
+    commit(state, neuron_count)

@@ -1,0 +1,126 @@
+"""Run networks on inputs that are known in advance, with one episode in each lane."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.jit import inlined, kernel
+from neatfields.compiled.lanes import LaneArray, lane_array, load, store
+from neatfields.network.form import Networks, new_slot
+from neatfields.network.runtime import commit, drive, fire
+
+SETTLE_STEPS = 20
+
+PHASE = np.dtype([("steps", np.int64), ("read", np.bool_)], align=True)
+
+# A small network's step is one long chain of dependent instructions. Stepping a team of them in
+# turn lets the processor overlap the chains.
+_TEAM_ROWS = 24
+_VALUES_IN_A_PART = 100_000
+_STEPS_IN_A_PART = 1_000_000
+
+
+class Phase(NamedTuple):
+    """Inputs held for some steps, after which the outputs may be read."""
+
+    inputs: NDArray[Any]  # (episodes, inputs)
+    steps: int = SETTLE_STEPS
+    read: bool = True
+
+
+class Trials:
+    """Episodes that start from zero state and go through the same phases."""
+
+    def __init__(self, phases: Sequence[Phase]) -> None:
+        self.phases = list(phases)
+        self.episodes, input_count = phases[0].inputs.shape
+        self.steps = self.episodes * sum(phase.steps for phase in phases)
+        self._schedule = np.array([(phase.steps, phase.read) for phase in phases], PHASE)
+        self._reads = sum(phase.read for phase in phases)
+        self._width = next((width for width in (4, 8) if self.episodes <= width), 16)
+        self._blocks = -(-self.episodes // self._width)
+        # Spare lanes repeat the last episode, so that they never delay a fixed point.
+        episodes = np.minimum(np.arange(self._blocks * self._width), self.episodes - 1)
+        inputs = np.stack([phase.inputs for phase in phases])[:, episodes]
+        blocked = inputs.reshape(len(phases), self._blocks, self._width, input_count)
+        self._stimuli = lane_array(inputs.size // self._width, self._width)
+        self._stimuli["lanes"] = blocked.transpose(1, 0, 3, 2).reshape(-1, self._width)
+
+    def responses(self, networks: Networks) -> NDArray[np.float32]:
+        """The outputs that were read, as (networks, reads, outputs, episodes)."""
+        scratch = lane_array(3 * max(_TEAM_ROWS, networks.most_rows), self._width)
+        shape = networks.network_count, self._reads, networks.output_count
+        outputs = np.empty((*shape, self._blocks * self._width), np.float32)
+        _respond(networks, self._schedule, self._stimuli, scratch, outputs.view(scratch.dtype))
+        return outputs[..., : self.episodes]
+
+    def responses_in_parts(
+        self, networks: Networks, stopping: Callable[[], bool]
+    ) -> Iterator[NDArray[np.float32]]:
+        """`responses` for a few networks at a time, so that they stay in the processor's cache."""
+        values = self._reads * networks.output_count * self.episodes
+        size = max(1, min(_VALUES_IN_A_PART // values, _STEPS_IN_A_PART // self.steps))
+        for first in range(0, networks.network_count, size):
+            yield self.responses(networks.some(first, first + size))
+            if stopping():
+                return
+
+
+@kernel
+def _respond(
+    networks: Networks,
+    schedule: NDArray[Any],
+    stimuli: LaneArray,
+    scratch: LaneArray,
+    outputs: LaneArray,
+) -> None:
+    first_row, count = networks.first_row, len(networks.first_row) - 1
+    first = 0
+    while first < count:
+        end = first + 1
+        while end < count and first_row[end + 1] - first_row[first] <= _TEAM_ROWS:
+            end += 1
+        for block in range(outputs.shape[3]):
+            for slot in range(3 * (first_row[end] - first_row[first])):
+                store(scratch, slot, 0.0)
+            read = 0
+            for phase in range(len(schedule)):
+                inputs = stimuli[(block * len(schedule) + phase) * networks.input_count :]
+                _hold(networks, first, end, inputs, schedule[phase].steps, scratch)
+                if schedule[phase].read:
+                    for index in range(first, end):
+                        state = scratch[3 * (first_row[index] - first_row[first]) :]
+                        for output in range(networks.output_count):
+                            row = first_row[index] + output
+                            value = fire(networks, row, state, drive(networks, row, inputs))
+                            store(outputs[index, read, output], block, value)
+                    read += 1
+        first = end
+
+
+@inlined
+def _hold(
+    networks: Networks, first: int, end: int, inputs: LaneArray, steps: int, scratch: LaneArray
+) -> None:
+    """Step a team under constant inputs. Each member's scratch holds its state, then its drives."""
+    first_row = networks.first_row
+    moving = (1 << (end - first)) - 1
+    for elapsed in range(steps):
+        for index in range(first, end):
+            if not moving >> (index - first) & 1:
+                continue
+            first_neuron = load(first_row, index) + networks.output_count
+            neuron_count = load(first_row, index + 1) - first_neuron
+            state = scratch[3 * (load(first_row, index) - load(first_row, first)) :]
+            for neuron in range(neuron_count):
+                row, drive_slot = first_neuron + neuron, 2 * neuron_count + neuron
+                if elapsed == 0:
+                    store(state, drive_slot, drive(networks, row, inputs))
+                store(state, new_slot(neuron), fire(networks, row, state, load(state, drive_slot)))
+            # From a fixed point every further step would give the same values.
+            if not commit(state, neuron_count):
+                moving ^= 1 << (index - first)
+        if moving == 0:
+            break

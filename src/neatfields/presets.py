@@ -1,0 +1,41 @@
+"""Named sets of settings: the papers' configurations, and our own."""
+
+from typing import Any, NamedTuple
+
+from neatfields.settings import Settings
+from neatfields.validation import checked, look_up
+
+
+class Preset(NamedTuple):
+    summary: str
+    changes: dict[str, Any]
+
+
+_NEAT = {
+    "fields": False,
+    "double_field_rate": 0.0,
+    "resize_field_rate": 0.0,
+    "insert_field_rate": 0.0,
+    "parallel_duplicate_rate": 0.0,
+    "serial_duplicate_rate": 0.0,
+}
+_LC = {"lateral_connect_rate": 0.02}
+_LC_F = _LC | {"focus_rate": 0.03}
+_RANDOM = {"random_factor_chance": 0.25}
+_DEFAULT = _LC_F | {"shares": "rank", "survival": 0.2, "elite_above": 1}
+
+PRESETS = {
+    "default": Preset("Ours: for any task, whatever the scale of its fitness", _DEFAULT),
+    "neat": Preset("NEATfields reduced to NEAT: one field of one element", _NEAT),
+    "basic": Preset("NEATfields with none of the optional design patterns", {}),
+    "lc": Preset("basic, with lateral connections", _LC),
+    "lc-f": Preset("lc, with focal areas", _LC_F),
+    "lc-r": Preset("lc, with random dehomogenisation", _LC | _RANDOM),
+    "lc-fr": Preset("lc, with focal areas and random dehomogenisation", _LC_F | _RANDOM),
+}
+
+
+def resolve(preset: str = "default", /, **changes: Any) -> Settings:
+    """A preset's settings, with some changed."""
+    values = look_up("preset", preset, PRESETS).changes | changes
+    return Settings(**checked("setting", values, Settings))

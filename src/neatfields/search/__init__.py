@@ -1,0 +1,1 @@
+"""The loop that every encoding and every task goes through."""

@@ -1,0 +1,51 @@
+"""Develop a brood and run it on a task, a chunk at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.jit import kernel
+from neatfields.search.population import Population
+from neatfields.tasks.base import Task
+
+# Networks are developed and run in chunks of about this many links. That bounds the memory, and
+# keeps a chunk in the processor's cache between the two.
+_CHUNK_LINKS = 60_000
+
+
+class Evaluated(NamedTuple):
+    fitness: NDArray[np.float64]
+    evaluations: int
+    steps: int
+
+
+def evaluate(population: Population, task: Task) -> Evaluated:
+    """Elites keep the fitness that they have."""
+    fitness = population.fitness[population.parents.indices]
+    (pending,) = (~population.parents.unchanged).nonzero()
+    links = np.ascontiguousarray(population.encoding.link_bounds(population.brood))
+    threads = population.threads
+    steps = []
+
+    def evaluate_some(first: int, end: int) -> None:
+        while first < end:
+            chunk = pending[first : _chunk_end(links, pending, first, end)]
+            scores = task.evaluate(population.develop(chunk), lambda: threads.stopping)
+            if threads.stopping:
+                return
+            fitness[chunk] = scores.fitness
+            steps.append(scores.steps)
+            first += len(chunk)
+
+    threads.share("evaluation", evaluate_some, len(pending))
+    return Evaluated(fitness, len(pending), sum(steps))
+
+
+@kernel
+def _chunk_end(links: NDArray[np.int64], pending: NDArray[np.int64], first: int, end: int) -> int:
+    total = 0
+    while first < end and total < _CHUNK_LINKS:
+        total += links[pending[first]] + 1
+        first += 1
+    return first

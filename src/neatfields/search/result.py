@@ -1,0 +1,41 @@
+"""What a run reports, as it goes and when it ends."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from neatfields.model import Network
+from neatfields.settings import Settings
+from neatfields.tasks.base import Task
+
+
+class Status(NamedTuple):
+    """A run after one of its generations."""
+
+    generation: int
+    best_fitness: float
+    mean_fitness: float
+    species: int
+    evaluations: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Result:
+    best: Network
+    best_fitness: float
+    solved: bool
+    generations: int
+    evaluations: int  # Unchanged elites and tests of champions are not counted.
+    steps: int  # Network steps that those evaluations asked for.
+    seconds: float  # Evolution alone, without importing and compiling.
+    seed: int
+    task: Task
+    settings: Settings
+    out: Path | None
+
+    def __repr__(self) -> str:
+        return (
+            f"Result(solved={self.solved}, best_fitness={self.best_fitness:g}, "
+            f"generations={self.generations}, evaluations={self.evaluations}, best={self.best})"
+        )

@@ -1,0 +1,191 @@
+"""Speciation selection (Inden et al. 2012, section 2.5), at an exact population size."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.jit import Record, inlined, kernel
+from neatfields.compiled.random import STREAM, Purpose, below, start
+from neatfields.compiled.records import record_of
+from neatfields.compiled.threads import Threads
+from neatfields.encodings.fields.genome import Genomes
+from neatfields.encodings.fields.rules import Rules
+from neatfields.search.speciation import UNPLACED, place, species_range
+from neatfields.settings import Settings
+
+_STAGNANT_SHARE = 0.01
+
+SPECIES = np.dtype(
+    [
+        ("record", np.float64),  # The best fitness that it ever had,
+        ("improved", np.int64),  # and the generation in which it got there.
+        ("tested", np.int64),  # The last generation in which its champion was tested.
+        ("first", np.int64),  # Where its members start in the ranking by species.
+        ("size", np.int64),
+        ("share", np.float64),
+        ("offspring", np.int64),
+    ]
+)
+
+
+class Parents(NamedTuple):
+    indices: NDArray[np.int64]  # (population,): one for each child
+    unchanged: NDArray[np.bool_]  # (population,): whether that child is an elite
+
+
+class SpeciesSelection:
+    """The species of a run. Call `rank` on each generation, then `choose_parents`."""
+
+    def __init__(self, settings: Settings, rules: Rules, seed: int) -> None:
+        self._settings = record_of(settings, by_rank=settings.shares == "rank", seed=seed)
+        self._rules = rules
+        self._range = settings.species_range or species_range(settings.population)
+        self._step = settings.threshold_step
+        self.threshold = settings.threshold
+        self.count = 0
+        # Every genome may found a species while all the old ones are still listed.
+        self._species = np.zeros(2 * settings.population, SPECIES)
+        self._representatives = np.zeros(2 * settings.population, np.int64)
+        self._ranking = np.zeros(settings.population, np.int64)
+        self._stream = np.zeros(1, STREAM)
+        self._elders: Genomes | None = None
+
+    def rank(
+        self, genomes: Genomes, fitness: NDArray[np.float64], generation: int, threads: Threads
+    ) -> None:
+        """Part an evaluated generation into species, and rank the members of each."""
+        size, known, elders = len(fitness), self.count, self._elders or genomes
+        membership = np.empty(size, np.int64)
+        membership.fill(UNPLACED)
+        shared = self._representatives, known
+        limits = self.threshold, self._rules, membership
+
+        def place_some(first: int, end: int) -> None:
+            place(genomes, first, end, elders, *shared, False, *limits)
+
+        threads.share("speciation", place_some, size)
+        count = place(genomes, 0, size, genomes, *shared, True, *limits)
+        self.count = _rank(
+            self._species[:count],
+            known,
+            membership,
+            fitness,
+            (-fitness).argsort(kind="stable"),
+            generation,
+            self._settings,
+            self._ranking,
+            self._representatives,
+        )
+        self._elders = genomes
+        if self.count < self._range[0]:
+            self.threshold = max(self.threshold - self._step, min(self.threshold, self._step))
+        elif self.count > self._range[1]:
+            self.threshold += self._step
+
+    def untested_champion(self, fitness: NDArray[np.float64], generation: int) -> int | None:
+        """The champion of the best species that has improved since its champion was last tested."""
+        species, champions = self._species[: self.count], self._representatives[: self.count]
+        due = np.flatnonzero(species["improved"] > species["tested"])
+        if len(due) == 0:
+            return None
+        best = due[fitness[champions[due]].argmax()]
+        species["tested"][best] = generation
+        return int(champions[best])
+
+    def choose_parents(self, generation: int) -> Parents:
+        size = len(self._ranking)
+        parents = Parents(np.empty(size, np.int64), np.zeros(size, np.bool_))
+        species = self._species[: self.count]
+        _choose(species, self._ranking, generation, self._settings, self._stream, *parents)
+        return parents
+
+
+@kernel
+def _rank(
+    species: NDArray[Any],
+    known: int,
+    membership: NDArray[np.int64],
+    fitness: NDArray[np.float64],
+    order: NDArray[np.int64],
+    generation: int,
+    settings: Record,
+    ranking: NDArray[np.int64],
+    representatives: NDArray[np.int64],
+) -> int:
+    """List each species' members best first, and drop the empty species. Returns how many stay."""
+    for index in range(len(species)):
+        one = species[index]
+        one.size, one.share = 0, 0.0
+        if index >= known:
+            one.record, one.tested = -np.inf, -1
+    for member in range(len(order)):
+        species[membership[member]].size += 1
+    first = 0
+    for index in range(len(species)):
+        one = species[index]
+        one.first, one.size, first = first, 0, first + one.size
+
+    # Shares in proportion to fitness make no sense below zero.
+    floor, rank = min(fitness[order[-1]], 0.0), 0
+    for position in range(len(order)):
+        member = order[position]
+        if fitness[member] < fitness[order[rank]]:
+            rank = position
+        one = species[membership[member]]
+        ranking[one.first + one.size] = member
+        one.size += 1
+        one.share += len(order) - rank if settings.by_rank else fitness[member] - floor
+
+    alive = 0
+    for index in range(len(species)):
+        one = species[index]
+        if one.size == 0:
+            continue
+        champion = representatives[alive] = ranking[one.first]
+        if fitness[champion] > one.record:
+            one.record, one.improved = fitness[champion], generation
+        one.share /= one.size
+        if generation - one.improved > settings.stagnation and champion != order[0]:
+            one.share *= _STAGNANT_SHARE
+        species[alive] = one
+        alive += 1
+    return alive
+
+
+@kernel
+def _choose(
+    species: NDArray[Any],
+    ranking: NDArray[np.int64],
+    generation: int,
+    settings: Record,
+    streams: NDArray[Any],
+    parents: NDArray[np.int64],
+    unchanged: NDArray[np.bool_],
+) -> None:
+    _allot_offspring(species, len(parents))
+    start(streams[0], settings.seed, Purpose.SELECTION, generation, 0)
+    child = 0
+    for index in range(len(species)):
+        one = species[index]
+        survivors = max(1, int(settings.survival * one.size + 0.5))
+        for birth in range(one.offspring):
+            # The elite comes last, so that it loses ties and neutral changes can spread.
+            elite = birth == one.offspring - 1 and one.offspring > settings.elite_above
+            parents[child] = ranking[one.first + (0 if elite else below(streams[0], survivors))]
+            unchanged[child] = elite
+            child += 1
+
+
+@inlined
+def _allot_offspring(species: NDArray[Any], population: int) -> None:
+    """Rounding the running total keeps each species within one of its due, and the sum exact."""
+    total = 0.0
+    for index in range(len(species)):
+        total += species[index].share
+    running, allotted = 0.0, 0
+    for index in range(len(species)):
+        running += species[index].share
+        due = running / total if 0.0 < total < np.inf else (index + 1) / len(species)
+        species[index].offspring = int(due * population + 0.5) - allotted
+        allotted += species[index].offspring

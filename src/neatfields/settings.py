@@ -1,0 +1,139 @@
+"""Every setting, defined once: its type, its range, its meaning and the papers' value.
+
+A setting is a keyword of `evolve`, a key of a TOML file and a `--set`, all under the same name.
+"""
+
+from typing import Annotated, Literal, TypeAlias
+
+import msgspec
+from msgspec import Meta
+
+from neatfields.errors import InputError
+
+Probability: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
+Positive: TypeAlias = Annotated[float, Meta(gt=0)]
+Count: TypeAlias = Annotated[int, Meta(ge=1, le=10**15)]
+Seed: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Limit: TypeAlias = Annotated[int, Meta(ge=1, le=10**8)]
+
+DEFAULT_GENERATIONS = 1000
+
+
+def about(description: str) -> Meta:
+    return Meta(description=description)
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The defaults are those of Inden et al. 2012, with every optional design pattern off."""
+
+    # The run
+    seed: Annotated[Seed | None, about("Fixes the whole run. Drawn afresh if unset.")] = None
+    population: Annotated[int, Meta(ge=2, le=10**7), about("Networks in each generation.")] = 150
+    generations: Annotated[
+        Count | None, about("Stop after this many. 1,000 if neither this nor `seconds` is set.")
+    ] = None
+    seconds: Annotated[Positive | None, about("Stop after this much time of evolution.")] = None
+    keep_going: Annotated[bool, about("Do not stop when the task is solved.")] = False
+    workers: Annotated[
+        Annotated[int, Meta(ge=1, le=1024)] | None,
+        about("Threads. If unset, every core is used once generations are long enough to gain."),
+    ] = None
+
+    # Networks
+    fields: Annotated[
+        bool, about("See inputs and outputs as fields. If false, every cell is its own channel.")
+    ] = True
+    recurrent: Annotated[
+        bool, about("Allow cycles. If false, networks are acyclic and answer in one step.")
+    ] = True
+    neuron_limit: Annotated[
+        Limit | None, about("Most neurons in a network: 10,000, or more for large inputs.")
+    ] = None
+    connection_limit: Annotated[
+        Limit | None, about("Most connections in a network: 100,000, or more for large inputs.")
+    ] = None
+
+    # Weights
+    weight_limit: Annotated[Amount, Meta(gt=0), about("No weight is larger than this.")] = 3.0
+    weight_share: Annotated[
+        Probability, about("The chance of each connection to be part of a weight mutation.")
+    ] = 0.4
+    weight_step: Annotated[Amount, about("The standard deviation of a perturbation.")] = 0.18
+    weight_reset_chance: Annotated[
+        Probability, about("The chance that a weight mutation draws new weights instead.")
+    ] = 0.15
+    initial_spread: Annotated[
+        Amount, about("The standard deviation of the first weights around the ancestor's.")
+    ] = 0.18
+
+    # Structure. A child gets one operator, and weight mutation takes what these rates leave.
+    connect_rate: Annotated[Probability, about("Connect two neurons of an element.")] = 0.02
+    split_rate: Annotated[Probability, about("Insert a neuron into a connection.")] = 0.001
+    toggle_rate: Annotated[Probability, about("Switch a connection on or off.")] = 0.01
+    enable_rate: Annotated[Probability, about("Switch a disabled connection on.")] = 0.01
+    double_field_rate: Annotated[Probability, about("Double a field along one axis.")] = 0.001
+    resize_field_rate: Annotated[
+        Probability, about("Resize a field towards the largest that it is connected to.")
+    ] = 0.005
+    global_connect_rate: Annotated[Probability, about("Connect two fields.")] = 0.01
+    insert_field_rate: Annotated[
+        Probability, about("Insert a new field into a global connection.")
+    ] = 0.0005
+    parallel_duplicate_rate: Annotated[Probability, about("Copy a field beside itself.")] = 0.0005
+    serial_duplicate_rate: Annotated[Probability, about("Copy a field after itself.")] = 0.0005
+    lateral_connect_rate: Annotated[
+        Probability, about("Connect a neuron to one in the neighbouring elements.")
+    ] = 0.0
+    focus_rate: Annotated[Probability, about("Give a connection a focal area.")] = 0.0
+    full_resize_chance: Annotated[
+        Probability, about("The chance that a resize goes all the way to the largest size.")
+    ] = 0.5
+    random_factor_chance: Annotated[
+        Probability, about("The chance that a new connection is dehomogenised at random.")
+    ] = 0.0
+
+    # Speciation and selection
+    threshold: Annotated[Amount, about("The first distance that parts two species.")] = 4.0
+    threshold_step: Annotated[
+        Amount, about("How far the threshold moves in a generation, and its floor.")
+    ] = 0.3
+    species_range: Annotated[
+        tuple[Count, Count] | None,
+        about("The fewest and most species wanted. If unset, it follows the population."),
+    ] = None
+    neuron_distance: Annotated[Amount, about("Distance for each unmatched neuron.")] = 0.0
+    connection_distance: Annotated[Amount, about("Distance for each unmatched connection.")] = 1.0
+    weight_distance: Annotated[Amount, about("Distance for the mean weight difference.")] = 1.0
+    field_distance: Annotated[Amount, about("Distance for each unmatched field.")] = 1.0
+    size_distance: Annotated[Amount, about("Distance for the log of a size difference.")] = 1.0
+    shares: Annotated[
+        Literal["fitness", "rank"],
+        about("A species' offspring follow the mean of its members' fitness, or of their ranks."),
+    ] = "fitness"
+    survival: Annotated[Probability, about("The best part of a species that may breed.")] = 0.4
+    elite_above: Annotated[
+        int, Meta(ge=0, le=10**7), about("A species with more offspring keeps its best unchanged.")
+    ] = 5
+    stagnation: Annotated[
+        Count, about("Generations without a gain, after which a species' share falls to 1%.")
+    ] = 200
+
+    def __post_init__(self) -> None:
+        rates = {name: getattr(self, name) for name in RATES}
+        if (total := sum(rates.values())) > 1 + 1e-9:
+            largest = max(rates, key=rates.__getitem__)
+            raise InputError(f"the operators' rates add up to {total:g}, over 1: lower {largest!r}")
+        if self.species_range and self.species_range[0] > self.species_range[1]:
+            raise InputError(
+                f"setting 'species_range' cannot be {self.species_range}: put the fewest first"
+            )
+
+
+RATES = [name for name in Settings.__struct_fields__ if name.endswith("_rate")]
+
+
+def descriptions(structure: type[msgspec.Struct]) -> dict[str, str]:
+    """What `about` says of each field."""
+    fields = msgspec.structs.fields(structure)
+    return {field.name: field.type.__metadata__[-1].description for field in fields}

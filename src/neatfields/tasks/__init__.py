@@ -1,0 +1,1 @@
+"""Problems to evolve networks for, one to a file."""

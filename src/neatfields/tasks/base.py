@@ -1,0 +1,102 @@
+"""What a search needs of a task."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Annotated, ClassVar, NamedTuple, Protocol, Self
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.random import Purpose
+from neatfields.errors import InputError
+from neatfields.network.form import Networks
+from neatfields.network.trials import Trials
+from neatfields.settings import Seed, about
+from neatfields.shapes import Interface
+
+
+class Scores(NamedTuple):
+    fitness: NDArray[np.float64]  # (networks,)
+    steps: int  # Network steps that the task asked for, of all networks together.
+
+
+class Model(Protocol):
+    developed: Networks
+    interface: Interface
+
+
+def never() -> bool:
+    return False
+
+
+class Task(msgspec.Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_fields=True):
+    """A problem. Its fields are its parameters, and its docstring's first line is its summary."""
+
+    name: ClassVar[str]
+    # Whether a champion solves the task by passing `passes`, and not by reaching `goal`.
+    tests_champions: ClassVar[bool] = False
+
+    seed: Annotated[Seed | None, about("Fixes the task's random episodes. The run's if unset.")] = (
+        None
+    )
+
+    @property
+    def interface(self) -> Interface:
+        raise NotImplementedError
+
+    @property
+    def goal(self) -> float:
+        """The fitness at which the task is solved."""
+        raise NotImplementedError
+
+    def evaluate(self, networks: Networks, stopping: Callable[[], bool] = never) -> Scores:
+        """Score networks, each as if alone. Long work gives up once `stopping` says so."""
+        raise NotImplementedError
+
+    def passes(self, champion: Networks) -> bool:
+        raise NotImplementedError
+
+    def score(self, network: Model) -> float:
+        """The fitness of one network."""
+        return float(self.evaluate(self._accepted(network)).fitness[0])
+
+    def seeded(self, seed: int) -> Self:
+        return self if self.seed is not None else msgspec.structs.replace(self, seed=seed)
+
+    def _generator(self, use: int = 0) -> np.random.Generator:
+        if self.seed is None:
+            raise InputError(
+                f"{self.name} has random episodes: give it a seed, or use a result's `task`"
+            )
+        return np.random.default_rng([self.seed, Purpose.TASK, use])
+
+    def _accepted(self, network: Model) -> Networks:
+        given, wanted = network.interface, self.interface
+        if (given.inputs, given.outputs) != (wanted.inputs, wanted.outputs):
+            raise InputError(
+                f"{self.name} needs inputs {wanted.inputs.described} and outputs "
+                f"{wanted.outputs.described}, but the network has {given.inputs.described} "
+                f"and {given.outputs.described}"
+            )
+        return network.developed
+
+
+class TrialTask(Task, frozen=True, kw_only=True):
+    """A task whose inputs do not depend on what the network does."""
+
+    def make_trials(self) -> Trials:
+        raise NotImplementedError
+
+    def judge(self, responses: NDArray[np.float32]) -> NDArray[np.float64]:
+        """Fitness, from responses of shape (networks, reads, outputs, episodes)."""
+        raise NotImplementedError
+
+    @cached_property
+    def trials(self) -> Trials:
+        return self.make_trials()
+
+    def evaluate(self, networks: Networks, stopping: Callable[[], bool] = never) -> Scores:
+        parts = [self.judge(part) for part in self.trials.responses_in_parts(networks, stopping)]
+        fitness = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return Scores(fitness, networks.network_count * self.trials.steps)

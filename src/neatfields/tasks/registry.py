@@ -1,0 +1,30 @@
+"""The built-in tasks, by name."""
+
+from typing import Any
+
+from neatfields.tasks import poles
+from neatfields.tasks.base import Task
+from neatfields.tasks.large_square import LargeSquare
+from neatfields.tasks.recall import Recall
+from neatfields.tasks.xor import Xor
+from neatfields.validation import checked, look_up
+
+TASKS: dict[str, type[Task]] = {
+    task_type.name: task_type
+    for task_type in (
+        Xor,
+        poles.SinglePole,
+        poles.SinglePoleNoVelocity,
+        poles.DoublePole,
+        poles.DoublePoleNoVelocity,
+        poles.DoublePoleAntiWiggle,
+        Recall,
+        LargeSquare,
+    )
+}
+
+
+def task(name: str, /, **parameters: Any) -> Task:
+    """A built-in task with some parameters changed, such as `task("recall", bits=2)`."""
+    task_type = look_up("task", name, TASKS)
+    return task_type(**checked(f"{name} parameter", parameters, task_type))
