@@ -62,7 +62,7 @@ class Network:
         self._state["lanes"] = 0
 
     def predict(self, rows: Any, settle: int = SETTLE_STEPS) -> Any:
-        """The outputs for each row, held for `settle` steps from zero state. Leaves `step` alone."""
+        """The outputs for each row, held for `settle` steps from zero state. Keeps the state."""
         if not isinstance(settle, int | np.integer) or not 1 <= settle <= 10**6:
             raise InputError(f"settle cannot be {settle!r}: give 1 to 1,000,000 steps")
         inputs = self.interface.inputs.flatten(rows, batched=True)

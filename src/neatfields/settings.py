@@ -55,7 +55,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     ] = None
 
     # Weights
-    weight_limit: Annotated[Amount, Meta(gt=0), about("No weight is larger than this.")] = 3.0
+    weight_limit: Annotated[Positive, Meta(le=1e6), about("No weight is larger than this.")] = 3.0
     weight_share: Annotated[
         Probability, about("The chance of each connection to be part of a weight mutation.")
     ] = 0.4
@@ -63,9 +63,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     weight_reset_chance: Annotated[
         Probability, about("The chance that a weight mutation draws new weights instead.")
     ] = 0.15
-    initial_spread: Annotated[
-        Amount, about("The standard deviation of the first weights around the ancestor's.")
-    ] = 0.18
+    initial_weights: Annotated[
+        Probability, about("The part of the weights' range that the first generation draws from.")
+    ] = 1.0
 
     # Structure. A child gets one operator, and weight mutation takes what these rates leave.
     connect_rate: Annotated[Probability, about("Connect two neurons of an element.")] = 0.02

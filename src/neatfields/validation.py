@@ -1,6 +1,7 @@
 """Turn what users type into typed structures, or into an error that names the mistake."""
 
 import difflib
+import functools
 import math
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
@@ -33,11 +34,16 @@ def look_up(kind: str, name: object, choices: Mapping[str, Item]) -> Item:
 
 def checked(kind: str, values: Mapping[str, Any], structure: type[Structure]) -> dict[str, Any]:
     """The values, each converted to the type of the structure's field of that name."""
-    fields = {field.name: field.type for field in msgspec.structs.fields(structure)}
+    fields = _field_types(structure)
     return {
         name: _converted(f"{kind} {name!r}", value, look_up(kind, name, fields))
         for name, value in values.items()
     }
+
+
+@functools.cache
+def _field_types(structure: type[msgspec.Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(structure)}
 
 
 def _converted(label: str, value: Any, annotation: Any) -> Any:

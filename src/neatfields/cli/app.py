@@ -82,7 +82,7 @@ def main() -> None:
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="neatfields", standalone_mode=False)
     except typer.TyperException as error:
-        status = _fail(f"{error.format_message()} See `neatfields --help`.", 2)
+        status = _fail(f"{error.format_message()} (see --help)", 2)
     except InputError as error:
         status = _fail(str(error), 2)
     except OSError as error:

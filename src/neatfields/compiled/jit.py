@@ -16,6 +16,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 from numba import config, njit, types
 from numba.core import caching, event
 from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,6 +42,17 @@ def inlined(function: Function) -> Function:
 def spliced(function: Function) -> Function:
     """Pasted into its callers before typing. Only so can a tuple with a record be returned."""
     return cast(Function, njit(inline="always", **OPTIONS)(function))
+
+
+def primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """A function for kernels that maps its arguments' types to (result type, code generator)."""
+
+    @functools.wraps(definition)
+    def typed(_: Any, *arguments: Any) -> Any:
+        result, generate = definition(_, *arguments)
+        return result(*arguments), generate
+
+    return intrinsic(typed)  # type: ignore[no-any-return]
 
 
 def compile_seconds() -> float:

@@ -17,8 +17,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-from numpy.typing import DTypeLike, NDArray
+from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+from neatfields.compiled.jit import kernel, primitive
 
 Lanes: TypeAlias = Any
 LaneArray: TypeAlias = NDArray[Any]
@@ -26,15 +28,21 @@ LaneArray: TypeAlias = NDArray[Any]
 _CACHE_LINE = 64
 
 
-def lane_array(count: int, width: int, dtype: DTypeLike = np.float32) -> LaneArray:
+def lane_array(count: int, width: int, dtype: type = np.float32) -> LaneArray:
     """A zeroed array of `count` vectors, aligned so that none straddles a cache line."""
     vector = _vector_dtype(width, dtype)
     memory = np.zeros(count * vector.itemsize + _CACHE_LINE, np.uint8)
-    return np.frombuffer(memory.data, vector, count, -memory.ctypes.data % _CACHE_LINE)
+    return np.ndarray((count,), vector, memory, -_start_of(memory) % _CACHE_LINE)
+
+
+@kernel
+def _start_of(memory: NDArray[np.uint8]) -> int:
+    """In Python the same expression takes several microseconds."""
+    return memory.ctypes.data
 
 
 @functools.cache
-def _vector_dtype(width: int, dtype: DTypeLike) -> np.dtype[Any]:
+def _vector_dtype(width: int, dtype: type) -> np.dtype[Any]:
     return np.dtype([("lanes", dtype, (width,))])
 
 
@@ -50,17 +58,6 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
-
-
-def primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """A function for kernels that maps its arguments' types to (result type, code generator)."""
-
-    @functools.wraps(definition)
-    def typed(_: Any, *arguments: Any) -> Any:
-        result, generate = definition(_, *arguments)
-        return result(*arguments), generate
-
-    return intrinsic(typed)  # type: ignore[no-any-return]
 
 
 def _element_type(array: Any) -> Any:
@@ -202,11 +199,6 @@ def lane_bits(_: Any, mask: Any) -> Any:
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64, generate
-
-
-@primitive
-def count_bits(_: Any, bits: Any) -> Any:
-    return bits, lambda _, builder, signature, values: builder.ctpop(values[0])
 
 
 def _overload(

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from neatfields.compiled.jit import Record, inlined, kernel
+from neatfields.compiled.jit import Record, inlined
 
 # A record whose int64 field `position` moves on with every draw.
 Stream: TypeAlias = Record
@@ -80,7 +80,7 @@ def signed(stream: Stream) -> float:
     return 2.0 * uniform(stream) - 1.0
 
 
-@kernel
+@inlined
 def normal(stream: Stream) -> float:
     """A standard normal number, by Marsaglia's polar method."""
     while True:

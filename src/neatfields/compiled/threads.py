@@ -22,8 +22,11 @@ class Threads:
         self._last_cost: dict[str, float] = {}
         self.stopping = False
 
-    def share(self, kind: str, work: Callable[[int, int], None], count: int) -> None:
+    def share(self, kind: str, work: Callable[[int, int], object], count: int) -> None:
         """Call `work(first, end)` on pieces that together cover `range(count)`."""
+        if self._most == 1:
+            work(0, count)
+            return
         threads, cost = self._most, self._last_cost.get(kind, 0.0)
         if self._automatic:
             threads = min(threads, int(cost / _SECONDS_WORTH_A_THREAD))
@@ -49,7 +52,7 @@ class Threads:
         return ThreadPoolExecutor(self._most, "neatfields")
 
 
-def _timed(work: Callable[[int, int], None], first: int, end: int) -> float:
+def _timed(work: Callable[[int, int], object], first: int, end: int) -> float:
     started = time.perf_counter() - compile_seconds()
     work(first, end)
     return time.perf_counter() - compile_seconds() - started

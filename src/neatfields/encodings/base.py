@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from neatfields.compiled.records import Box
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
-from neatfields.encodings.fields.rules import Rules
 from neatfields.network.form import Networks
 
 Brood = TypeVar("Brood")
@@ -19,7 +19,7 @@ class Encoding(ABC, Generic[Brood]):
     """Works on a whole generation at a time, held in arrays of its own choosing: a brood."""
 
     operators: ClassVar[type[IntEnum]]
-    rules: Rules  # For comparing the genomes that `compared` returns.
+    rules: Box  # For comparing the genomes that `compared` returns.
 
     @abstractmethod
     def found(self, threads: Threads) -> Brood:

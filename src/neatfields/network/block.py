@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.lanes import lane_array, lane_bits, load, spread, store, with_lane
+from neatfields.compiled.memory import tail, wide
 from neatfields.network.form import Networks
 
 
@@ -60,21 +61,21 @@ def seat(block: Block, lane: int, networks: Networks, index: int) -> None:
 
     size = 0
     for segment in range(2 * rows):
-        old, end = np.int64(kept.first_link[segment]), kept.first_link[segment + 1]
+        old, end = wide(kept.first_link[segment]), kept.first_link[segment + 1]
         if segment < 2 * own_rows:
-            bounds = networks.first_link[2 * first_row + segment :]
+            bounds = tail(networks.first_link, 2 * first_row + segment)
             for link in range(bounds[0], bounds[1]):
                 source, match = networks.sources[link], old
                 while match < end and kept.sources[match] != source:
                     match += 1
                 weights = spread(0.0, union.weights)
                 if match < end:
-                    size = _copy_links(kept, old, match, union, size)  # type: ignore[arg-type]
+                    size = _copy_links(kept, old, match, union, size)
                     weights, old = load(kept.weights, match), match + 1
                 union.sources[size] = source
                 store(union.weights, size, with_lane(weights, lane, networks.weights[link]))
                 size += 1
-        size = _copy_links(kept, old, end, union, size)  # type: ignore[arg-type]
+        size = _copy_links(kept, old, end, union, size)
         union.first_link[segment + 1] = size
 
 

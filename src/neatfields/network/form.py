@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import inlined, kernel
+from neatfields.compiled.memory import tail
 
 LINK = np.dtype([("segment", np.uint32), ("source", np.int32), ("weight", np.float32)])
 BIAS = -1  # As the source of a LINK, adds the weight to the row's bias.
@@ -50,6 +51,8 @@ class Networks(NamedTuple):
 
     def some(self, first: int, end: int) -> "Networks":
         """A view of the networks from `first` to `end`."""
+        if first == 0 and end >= len(self.first_row) - 1:
+            return self
         return Networks(
             self.input_count, self.output_count, self.first_row[first : end + 1], *self[3:]
         )
@@ -104,14 +107,14 @@ def add_link(links: NDArray[Any], count: int, segment: int, source: int, weight:
     return count + 1
 
 
-@kernel
+@inlined
 def add_network(
     networks: Networks, index: int, row_count: int, links: NDArray[Any], link_count: int
 ) -> None:
     """Sort links into the segments of network `index`. Within a segment they keep their order."""
     first_row = networks.first_row[index]
     networks.first_row[index + 1] = first_row + row_count
-    ends = networks.first_link[2 * first_row + 1 :]
+    ends = tail(networks.first_link, 2 * first_row + 1)
     for link in range(link_count):
         ends[links[link].segment] += links[link].source != BIAS
     place = np.int64(networks.first_link[2 * first_row])

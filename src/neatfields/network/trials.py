@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.lanes import LaneArray, lane_array, load, store
-from neatfields.network.form import Networks, new_slot
+from neatfields.compiled.memory import tail
+from neatfields.network.form import Networks, new_slot, old_slot, state_segment
 from neatfields.network.runtime import commit, drive, fire
 
 SETTLE_STEPS = 20
@@ -50,10 +51,12 @@ class Trials:
 
     def responses(self, networks: Networks) -> NDArray[np.float32]:
         """The outputs that were read, as (networks, reads, outputs, episodes)."""
-        scratch = lane_array(3 * max(_TEAM_ROWS, networks.most_rows), self._width)
+        rows = max(_TEAM_ROWS, networks.most_rows)
+        scratch, moving = lane_array(3 * rows, self._width), np.empty((rows, 3), np.uint32)
         shape = networks.network_count, self._reads, networks.output_count
         outputs = np.empty((*shape, self._blocks * self._width), np.float32)
-        _respond(networks, self._schedule, self._stimuli, scratch, outputs.view(scratch.dtype))
+        lanes = outputs.view(scratch.dtype)
+        _respond(networks, self._schedule, self._stimuli, scratch, moving, lanes)
         return outputs[..., : self.episodes]
 
     def responses_in_parts(
@@ -74,6 +77,7 @@ def _respond(
     schedule: NDArray[Any],
     stimuli: LaneArray,
     scratch: LaneArray,
+    moving: NDArray[np.uint32],
     outputs: LaneArray,
 ) -> None:
     first_row, count = networks.first_row, len(networks.first_row) - 1
@@ -82,16 +86,22 @@ def _respond(
         end = first + 1
         while end < count and first_row[end + 1] - first_row[first] <= _TEAM_ROWS:
             end += 1
+        slots = _state_of(networks, first, end)
         for block in range(outputs.shape[3]):
-            for slot in range(3 * (first_row[end] - first_row[first])):
+            for slot in range(slots):
                 store(scratch, slot, 0.0)
             read = 0
             for phase in range(len(schedule)):
-                inputs = stimuli[(block * len(schedule) + phase) * networks.input_count :]
-                _hold(networks, first, end, inputs, schedule[phase].steps, scratch)
+                inputs = tail(stimuli, (block * len(schedule) + phase) * networks.input_count)
+                drives = tail(scratch, slots)
+                size = _first_step(networks, first, end, inputs, scratch, drives, moving)
+                for _ in range(1, schedule[phase].steps):
+                    # From a fixed point every further step would give the same values.
+                    if not _later_step(networks, scratch, drives, moving, size):
+                        break
                 if schedule[phase].read:
                     for index in range(first, end):
-                        state = scratch[3 * (first_row[index] - first_row[first]) :]
+                        state = tail(scratch, _state_of(networks, first, index))
                         for output in range(networks.output_count):
                             row = first_row[index] + output
                             value = fire(networks, row, state, drive(networks, row, inputs))
@@ -101,26 +111,53 @@ def _respond(
 
 
 @inlined
-def _hold(
-    networks: Networks, first: int, end: int, inputs: LaneArray, steps: int, scratch: LaneArray
-) -> None:
-    """Step a team under constant inputs. Each member's scratch holds its state, then its drives."""
-    first_row = networks.first_row
-    moving = (1 << (end - first)) - 1
-    for elapsed in range(steps):
-        for index in range(first, end):
-            if not moving >> (index - first) & 1:
-                continue
-            first_neuron = load(first_row, index) + networks.output_count
-            neuron_count = load(first_row, index + 1) - first_neuron
-            state = scratch[3 * (load(first_row, index) - load(first_row, first)) :]
-            for neuron in range(neuron_count):
-                row, drive_slot = first_neuron + neuron, 2 * neuron_count + neuron
-                if elapsed == 0:
-                    store(state, drive_slot, drive(networks, row, inputs))
-                store(state, new_slot(neuron), fire(networks, row, state, load(state, drive_slot)))
-            # From a fixed point every further step would give the same values.
-            if not commit(state, neuron_count):
-                moving ^= 1 << (index - first)
-        if moving == 0:
-            break
+def _state_of(networks: Networks, first: int, index: int) -> int:
+    """Where a member's state starts, in that of the team that begins with `first`."""
+    rows: int = load(networks.first_row, index) - load(networks.first_row, first)
+    return old_slot(rows - (index - first) * networks.output_count)
+
+
+@inlined
+def _first_step(
+    networks: Networks,
+    first: int,
+    end: int,
+    inputs: LaneArray,
+    team_state: LaneArray,
+    drives: LaneArray,
+    moving: NDArray[np.uint32],
+) -> int:
+    """Step a team under new inputs, and list the neurons that can still change under them.
+
+    For each, `drives` gets its drive, and `moving` its row, its network's state and its own slot.
+    """
+    size = 0
+    for index in range(first, end):
+        first_neuron = networks.first_row[index] + networks.output_count
+        neuron_count = networks.first_row[index + 1] - first_neuron
+        start = _state_of(networks, first, index)
+        state = tail(team_state, start)
+        for neuron in range(neuron_count):
+            row = first_neuron + neuron
+            driven = drive(networks, row, inputs)
+            store(state, new_slot(neuron), fire(networks, row, state, driven))
+            store(drives, size, driven)
+            moving[size, 0], moving[size, 1], moving[size, 2] = row, start, start + old_slot(neuron)
+            bounds = tail(networks.first_link, state_segment(row))
+            size += bounds[1] > bounds[0]
+        commit(state, neuron_count)
+    return size
+
+
+@inlined
+def _later_step(
+    networks: Networks, state: LaneArray, drives: LaneArray, moving: NDArray[np.uint32], size: int
+) -> bool:
+    """Returns whether any value changed."""
+    for item in range(size):
+        value = fire(networks, moving[item, 0], tail(state, moving[item, 1]), load(drives, item))
+        store(tail(state, moving[item, 2]), new_slot(0), value)
+    changed = False
+    for item in range(size):
+        changed |= commit(tail(state, moving[item, 2]), 1)
+    return changed

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import kernel
+from neatfields.compiled.records import Box
 from neatfields.encodings.fields.distance import distance, least_distance
 from neatfields.encodings.fields.genome import Genomes, genome_at
-from neatfields.encodings.fields.rules import Rules
 
 UNPLACED = -1
 
@@ -23,15 +23,15 @@ def species_range(population: int) -> tuple[int, int]:
 @kernel
 def place(
     genomes: Genomes,
-    first: int,
-    end: int,
+    membership: NDArray[np.int64],
+    threshold: float,
+    rule_box: Box,
     elders: Genomes,
     representatives: NDArray[np.int64],
     known: int,
     founding: bool,
-    threshold: float,
-    rules: Rules,
-    membership: NDArray[np.int64],
+    first: int,
+    end: int,
 ) -> int:
     """Put each unplaced genome in the first species whose representative is near enough.
 
@@ -39,7 +39,7 @@ def place(
     With it, `elders` is `genomes`, and a genome that fits none of the species after the known ones
     founds another. Returns the number of species.
     """
-    count = known
+    rules, count = rule_box[0], known
     for index in range(first, end):
         if membership[index] != UNPLACED:
             continue

@@ -1,16 +1,17 @@
 """Speciation selection (Inden et al. 2012, section 2.5), at an exact population size."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neatfields.compiled.jit import Record, inlined, kernel
+from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.random import STREAM, Purpose, below, start
-from neatfields.compiled.records import record_of
+from neatfields.compiled.records import Box, boxed
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
-from neatfields.encodings.fields.rules import Rules
+from neatfields.search.ranking import Ranking
 from neatfields.search.speciation import UNPLACED, place, species_range
 from neatfields.settings import Settings
 
@@ -37,8 +38,8 @@ class Parents(NamedTuple):
 class SpeciesSelection:
     """The species of a run. Call `rank` on each generation, then `choose_parents`."""
 
-    def __init__(self, settings: Settings, rules: Rules, seed: int) -> None:
-        self._settings = record_of(settings, by_rank=settings.shares == "rank", seed=seed)
+    def __init__(self, settings: Settings, rules: Box, seed: int) -> None:
+        self._settings = boxed(settings, by_rank=settings.shares == "rank", seed=seed)
         self._rules = rules
         self._range = settings.species_range or species_range(settings.population)
         self._step = settings.threshold_step
@@ -48,6 +49,8 @@ class SpeciesSelection:
         self._species = np.zeros(2 * settings.population, SPECIES)
         self._representatives = np.zeros(2 * settings.population, np.int64)
         self._ranking = np.zeros(settings.population, np.int64)
+        self._overall = Ranking.with_room(settings.population)
+        self._membership = np.zeros(settings.population, np.int64)
         self._stream = np.zeros(1, STREAM)
         self._elders: Genomes | None = None
 
@@ -56,22 +59,19 @@ class SpeciesSelection:
     ) -> None:
         """Part an evaluated generation into species, and rank the members of each."""
         size, known, elders = len(fitness), self.count, self._elders or genomes
-        membership = np.empty(size, np.int64)
+        membership = self._membership
         membership.fill(UNPLACED)
-        shared = self._representatives, known
-        limits = self.threshold, self._rules, membership
-
-        def place_some(first: int, end: int) -> None:
-            place(genomes, first, end, elders, *shared, False, *limits)
-
-        threads.share("speciation", place_some, size)
-        count = place(genomes, 0, size, genomes, *shared, True, *limits)
+        place_among = partial(place, genomes, membership, self.threshold, self._rules)
+        threads.share(
+            "speciation", partial(place_among, elders, self._representatives, known, False), size
+        )
+        count = place_among(genomes, self._representatives, known, True, 0, size)
         self.count = _rank(
             self._species[:count],
             known,
             membership,
             fitness,
-            (-fitness).argsort(kind="stable"),
+            *self._overall.sort(fitness),
             generation,
             self._settings,
             self._ranking,
@@ -108,12 +108,14 @@ def _rank(
     membership: NDArray[np.int64],
     fitness: NDArray[np.float64],
     order: NDArray[np.int64],
+    betters: NDArray[np.int64],
     generation: int,
-    settings: Record,
+    settings_box: Box,
     ranking: NDArray[np.int64],
     representatives: NDArray[np.int64],
 ) -> int:
     """List each species' members best first, and drop the empty species. Returns how many stay."""
+    settings = settings_box[0]
     for index in range(len(species)):
         one = species[index]
         one.size, one.share = 0, 0.0
@@ -127,15 +129,13 @@ def _rank(
         one.first, one.size, first = first, 0, first + one.size
 
     # Shares in proportion to fitness make no sense below zero.
-    floor, rank = min(fitness[order[-1]], 0.0), 0
+    floor = min(fitness[order[-1]], 0.0)
     for position in range(len(order)):
         member = order[position]
-        if fitness[member] < fitness[order[rank]]:
-            rank = position
         one = species[membership[member]]
         ranking[one.first + one.size] = member
         one.size += 1
-        one.share += len(order) - rank if settings.by_rank else fitness[member] - floor
+        one.share += len(order) - betters[member] if settings.by_rank else fitness[member] - floor
 
     alive = 0
     for index in range(len(species)):
@@ -158,11 +158,12 @@ def _choose(
     species: NDArray[Any],
     ranking: NDArray[np.int64],
     generation: int,
-    settings: Record,
+    settings_box: Box,
     streams: NDArray[Any],
     parents: NDArray[np.int64],
     unchanged: NDArray[np.bool_],
 ) -> None:
+    settings = settings_box[0]
     _allot_offspring(species, len(parents))
     start(streams[0], settings.seed, Purpose.SELECTION, generation, 0)
     child = 0

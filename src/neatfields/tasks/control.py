@@ -98,7 +98,7 @@ def _method(name: str) -> Callable[..., Any]:
     def call(world: World, *arguments: Any) -> Any:
         raise NotImplementedError
 
-    @overload(call, jit_options=OPTIONS | {"forceinline": True})  # type: ignore[untyped-decorator]
+    @overload(call, jit_options=OPTIONS | {"forceinline": True})
     def _(world, *arguments):  # type: ignore[no-untyped-def]
         method = _compiled_method(world.instance_class, name)
         return lambda world, *arguments: method(world, *arguments)

@@ -45,7 +45,7 @@ class LargeSquare(TrialTask, frozen=True, kw_only=True):
         return Trials([Phase(self.scenes.images.reshape(-1, self.size**2))])
 
     def judge(self, responses: NDArray[np.float32]) -> NDArray[np.float64]:
-        return self.goal - self._squared_misses(responses, self.scenes).sum(axis=1)
+        return np.asarray(self.goal - self._squared_misses(responses, self.scenes).sum(axis=1))
 
     def _draw_scenes(self, generator: np.random.Generator) -> Scenes:
         small = generator.integers(self.size, size=(_SMALL_SQUARES, 2)).repeat(len(_SHIFTS), axis=0)

@@ -13,7 +13,7 @@ _MOST_GENES_IN_A_POPULATION = 500_000_000
 
 def port_genes(interface: Interface, as_fields: bool) -> Genes:
     """The bias, input and output fields, with which every genome for an interface begins."""
-    grids = [(Role.BIAS, 1, 1, 1)]
+    grids: list[tuple[int, ...]] = [(Role.BIAS, 1, 1, 1)]
     grids += [(Role.INPUT, *grid) for grid in _grids(interface.inputs, as_fields)]
     grids += [(Role.OUTPUT, *grid) for grid in _grids(interface.outputs, as_fields)]
     fields = np.zeros(len(grids), FIELD)
@@ -23,7 +23,7 @@ def port_genes(interface: Interface, as_fields: bool) -> Genes:
         fields[name] = column
     neurons = np.zeros(fields["channels"].sum(), NEURON)
     neurons["field"] = np.repeat(np.arange(len(fields)), fields["channels"])
-    next_port = dict.fromkeys(Role, 0)
+    next_port: dict[int, int] = dict.fromkeys(Role, 0)
     for index, (role, height, width, channels) in enumerate(grids):
         neurons["port"][neurons["field"] == index] = next_port[role] + np.arange(channels)
         next_port[role] += height * width * channels
@@ -54,7 +54,7 @@ def ancestor(interface: Interface, settings: Settings) -> Genes:
     feeding, reading = connections[: -len(hidden)], connections[-len(hidden) :]
     feeding["source"] = np.tile(inputs, len(hidden))
     feeding["target"] = np.repeat(places, len(inputs))
-    reading["source"], reading["target"], reading["weight"] = places, outputs, 1.0
+    reading["source"], reading["target"] = places, outputs
 
     genes = Genes(np.append(ports.fields, field), np.append(ports.neurons, hidden), connections)
     for kind in genes:

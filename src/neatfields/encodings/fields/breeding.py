@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import inlined, kernel
+from neatfields.compiled.memory import copy_items
 from neatfields.compiled.random import Purpose, start, uniform
+from neatfields.compiled.records import Box
 from neatfields.encodings.fields import element, topology
 from neatfields.encodings.fields.dehomogenisation import refocus
 from neatfields.encodings.fields.development import measure
@@ -23,13 +25,14 @@ def plan(
     unchanged: NDArray[np.bool_],
     seed: int,
     generation: int,
-    rules: Rules,
+    rule_box: Box,
     headers: NDArray[Any],
 ) -> tuple[int, int, int, int]:
     """Draw each child's operator and give it room, so that any thread can then make any child.
 
     Returns the room that all need for fields, neurons and connections, and the most neurons.
     """
+    rules = rule_box[0]
     fields = neurons = connections = most_neurons = 0
     for index in range(len(parents)):
         headers[index] = parent_headers[parents[index]]
@@ -60,13 +63,14 @@ def plan(
 def breed(
     genomes: Genomes,
     parents: NDArray[np.int64],
-    rules: Rules,
+    rule_box: Box,
     children: Genomes,
     first: int,
     end: int,
     scratch: NDArray[np.int32],
 ) -> None:
     """Make the planned children from `first` to `end`. `scratch` has a number for each neuron."""
+    rules = rule_box[0]
     for index in range(first, end):
         parent, child = genome_at(genomes, parents[index]), genome_at(children, index)
         _inherit(parent, child)
@@ -80,8 +84,7 @@ def breed(
         if child.header.operator == Operator.WEIGHTS.value:
             element.mutate_weights(child, rules)
         elif child.header.operator == Operator.FOUNDING.value:
-            for gene in range(child.header.connection_count):
-                element.perturb(child, child.connections[gene], rules.initial_spread, rules)
+            element.draw_first_weights(child, rules)
 
 
 @kernel
@@ -97,18 +100,18 @@ def _inherit(parent: Genome, child: Genome) -> None:
     old, new = parent.header, child.header
     new.field_count, new.neuron_count = old.field_count, old.neuron_count
     new.connection_count = old.connection_count
+    new.field_digest, new.size_digest = old.field_digest, old.size_digest
+    new.connection_digest = old.connection_digest
     new.developed_neurons, new.developed_links = old.developed_neurons, old.developed_links
-    for index in range(old.field_count):
-        child.fields[index] = parent.fields[index]
-    for index in range(old.neuron_count):
-        child.neurons[index] = parent.neurons[index]
-    for index in range(old.connection_count):
-        child.connections[index] = parent.connections[index]
+    copy_items(child.fields, parent.fields, old.field_count)
+    copy_items(child.neurons, parent.neurons, old.neuron_count)
+    copy_items(child.connections, parent.connections, old.connection_count)
 
 
 @inlined
 def _fits(child: Genome, rules: Rules) -> bool:
     measure(child)
+    digest(child)
     small: bool = child.header.developed_neurons <= rules.neuron_limit
     return small and child.header.developed_links <= rules.connection_limit
 

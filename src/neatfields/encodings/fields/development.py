@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import inlined, kernel
+from neatfields.compiled.memory import scratch, tail, wide
+from neatfields.compiled.records import Box
 from neatfields.encodings.fields.genome import (
     Genome,
     Genomes,
@@ -16,7 +18,6 @@ from neatfields.encodings.fields.genome import (
     genome_at,
 )
 from neatfields.encodings.fields.projection import TAP, Ends, link_count, project
-from neatfields.encodings.fields.rules import Rules
 from neatfields.network.form import (
     BIAS,
     LINK,
@@ -34,18 +35,14 @@ _PLACE = np.dtype([("height", np.int32), ("row", np.int32)])
 
 
 def develop(
-    genomes: Genomes, indices: NDArray[np.int64], inputs: int, outputs: int, rules: Rules
+    genomes: Genomes, indices: NDArray[np.int64], inputs: int, outputs: int, rules: Box
 ) -> Networks:
     rows, links, most_links, most_genes = _room(genomes.headers, indices)
     networks = Networks.with_room(
         inputs, outputs, len(indices), rows + len(indices) * outputs, links
     )
-    scratch = (
-        np.empty(most_genes, _PLACE),
-        np.empty(most_links + 2, TAP),
-        np.empty(most_links, LINK),
-    )
-    _develop_all(genomes, indices, rules, networks, *scratch)
+    places, taps = scratch(_PLACE, most_genes), scratch(TAP, most_links + 2)
+    _develop_all(genomes, indices, rules, networks, places, taps, scratch(LINK, most_links))
     return networks
 
 
@@ -79,15 +76,16 @@ def _room(headers: NDArray[Any], indices: NDArray[np.int64]) -> tuple[int, int, 
 def _develop_all(
     genomes: Genomes,
     indices: NDArray[np.int64],
-    rules: Rules,
+    rule_box: Box,
     networks: Networks,
     places: NDArray[Any],
     taps: NDArray[Any],
     links: NDArray[Any],
 ) -> None:
+    rules = rule_box[0]
     for index in range(len(indices)):
         genome = genome_at(genomes, indices[index])
-        activations = networks.activations[networks.first_row[index] :]
+        activations = tail(networks.activations, networks.first_row[index])
         highest = _find_heights(genome, rules.recurrent, places)
         row_count = _assign_rows(genome, highest, networks.output_count, places, activations)
         count = 0
@@ -106,8 +104,8 @@ def _develop_all(
                 slot = old_slot(neuron) if delayed else new_slot(neuron)
                 ends = Ends(state_segment(row), 2 * row_step, slot, 2)
             elif source.role == Role.INPUT.value:
-                port = np.int64(genome.neurons[gene.source].port)
-                ends = Ends(input_segment(row), 2 * row_step, port, np.int64(source.channels))
+                port = wide(genome.neurons[gene.source].port)
+                ends = Ends(input_segment(row), 2 * row_step, port, wide(source.channels))
             else:
                 ends, weight = Ends(input_segment(row), 2 * row_step, BIAS, 0), weight * rules.bias
             plain = gene.focus_y == gene.focus_x == 0 and not gene.random_factors

@@ -3,7 +3,7 @@
 import math
 
 from neatfields.compiled.jit import Record, inlined, kernel
-from neatfields.compiled.lanes import count_bits
+from neatfields.compiled.memory import count_bits
 from neatfields.compiled.random import combine
 from neatfields.encodings.fields.genome import Genome, Reach, field_of
 from neatfields.encodings.fields.rules import Rules
@@ -12,12 +12,15 @@ from neatfields.encodings.fields.rules import Rules
 @kernel
 def digest(genome: Genome) -> None:
     """Note in the header what `least_distance` needs."""
-    fields = connections = 0
+    fields = sizes = connections = 0
     for index in range(genome.header.field_count):
-        fields = combine(fields, genome.fields[index].id)
+        field = genome.fields[index]
+        fields = combine(fields, field.id)
+        sizes = combine(sizes, (field.height << 32) + field.width)
     for index in range(genome.header.connection_count):
         connections ^= 1 << (genome.connections[index].id & 63)
-    genome.header.field_digest, genome.header.connection_digest = fields, connections
+    genome.header.field_digest, genome.header.size_digest = fields, sizes
+    genome.header.connection_digest = connections
 
 
 @inlined
@@ -31,7 +34,9 @@ def least_distance(one: Record, other: Record, rules: Rules) -> float:
 @inlined
 def distance(one: Genome, other: Genome, rules: Rules) -> float:
     same_fields = one.header.field_digest == other.header.field_digest
-    total = _field_distance(one, other, rules)
+    total: float = 0.0
+    if not same_fields or one.header.size_digest != other.header.size_digest:
+        total += _field_distance(one, other, rules)
     if rules.neuron_distance:
         total += rules.neuron_distance * (_own_neurons(one, other) + _own_neurons(other, one))
 

@@ -20,21 +20,24 @@ from neatfields.encodings.fields.rules import Rules
 
 
 @inlined
-def perturb(genome: Genome, connection: Record, deviation: float, rules: Rules) -> None:
-    weight = connection.weight + deviation * normal(genome.header)
-    connection.weight = min(max(weight, -rules.weight_limit), rules.weight_limit)
+def draw_first_weights(genome: Genome, rules: Rules) -> None:
+    for index in range(genome.header.connection_count):
+        weight = rules.initial_weights * rules.weight_limit * signed(genome.header)
+        genome.connections[index].weight = weight
 
 
-@kernel
+@inlined
 def mutate_weights(genome: Genome, rules: Rules) -> None:
     resetting = chance(genome.header, rules.weight_reset_chance)
     for index in range(genome.header.connection_count):
         if not chance(genome.header, rules.weight_share):
             continue
+        gene = genome.connections[index]
         if resetting:
-            genome.connections[index].weight = rules.weight_limit * signed(genome.header)
+            gene.weight = rules.weight_limit * signed(genome.header)
         else:
-            perturb(genome, genome.connections[index], rules.weight_step, rules)
+            weight = gene.weight + rules.weight_step * normal(genome.header)
+            gene.weight = min(max(weight, -rules.weight_limit), rules.weight_limit)
 
 
 @kernel

@@ -32,10 +32,11 @@ class FieldEncoding(Encoding[Genomes]):
         header = self._founders.headers[0]
         self.rules = rules_for(settings, interface, int(header["developed_links"]))
         for limit, size in ("neuron", "developed_neurons"), ("connection", "developed_links"):
-            if header[size] > self.rules[f"{limit}_limit"]:
+            if header[size] > self.rules[f"{limit}_limit"][0]:
                 raise InputError(
                     f"the first networks have {header[size]:,} {limit}s: raise '{limit}_limit'"
                 )
+        self._innovations = np.zeros(settings.population + 1, INNOVATION)
         self._next_id = 1 + max(int(genes["id"].max()) for genes in self._founders[1:])
 
     def found(self, threads: Threads) -> Genomes:
@@ -68,8 +69,9 @@ class FieldEncoding(Encoding[Genomes]):
             breeding.breed(genomes, parents, rules, children, first, end, scratch)
 
         threads.share("breeding", breed_some, count)
-        table = np.zeros(count + 1, INNOVATION)
-        self._next_id = number_innovations(children, genomes.headers, parents, self._next_id, table)
+        self._next_id = number_innovations(
+            children, genomes.headers, parents, self._next_id, self._innovations
+        )
         return children
 
     def compared(self, genomes: Genomes) -> Genomes:

@@ -1,5 +1,6 @@
 """A genome as it stands in a model file, and the check of all its invariants."""
 
+import sys
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 from neatfields.encodings.fields.genome import CONNECTION, FIELD, NEURON, Reach, Role
 from neatfields.encodings.fields.stock import Genes
 from neatfields.errors import InputError
-from neatfields.network.file import ActivationName, Weight
 from neatfields.network.activations import Activation
+from neatfields.network.file import ActivationName, Weight
 
 Id = Annotated[int, Meta(ge=0, le=2**62)]
 Place = Annotated[int, Meta(ge=0, le=10**8)]
@@ -79,7 +80,9 @@ def restored(genome: StoredGenome) -> Genes:
 def _structs(records: NDArray[Any], gene_type: Any) -> list[Any]:
     columns = {name: records[name].tolist() for name in gene_type.__struct_fields__}
     for name in _NAMED.keys() & columns.keys():
-        columns[name] = [_NAMED[name](code).name.lower() for code in columns[name]]
+        # Interned, because msgspec leaves out a default only if it is the very same object.
+        names = [sys.intern(member.name.lower()) for member in _NAMED[name]]
+        columns[name] = [names[code] for code in columns[name]]
     return [gene_type(*values) for values in zip(*columns.values(), strict=True)]
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import Record, inlined, kernel, spliced
+from neatfields.compiled.memory import tail
 
 
 class Role(IntEnum):
@@ -76,6 +77,7 @@ HEADER = np.dtype(
         ("developed_links", np.int64),
         # Digests of the ids, which rule out most species without a full comparison.
         ("field_digest", np.int64),
+        ("size_digest", np.int64),
         ("connection_digest", np.int64),
         ("operator", np.int64),  # The one that made this genome from its parent.
         ("position", np.int64),  # Makes the header the random stream of that mutation.
@@ -106,9 +108,9 @@ def genome_at(genomes: Genomes, index: int) -> Genome:
     header = genomes.headers[index]
     return Genome(
         header,
-        genomes.fields[header.first_field :],
-        genomes.neurons[header.first_neuron :],
-        genomes.connections[header.first_connection :],
+        tail(genomes.fields, header.first_field),
+        tail(genomes.neurons, header.first_neuron),
+        tail(genomes.connections, header.first_connection),
     )
 
 

@@ -21,7 +21,9 @@ def number_innovations(
     next_id: int,
     table: NDArray[Any],
 ) -> int:
-    """`table` is an empty hash table with more slots than children. Returns the next unused id."""
+    """`table` is room for a hash table, with more slots than children. Returns the next free id."""
+    for slot in range(len(table)):
+        table[slot].key = 0
     for index in range(len(parents)):
         child, parent = genome_at(children, index), parent_headers[parents[index]]
         if child.header.connection_count <= parent.connection_count:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from neatfields.compiled.jit import Record
-from neatfields.compiled.records import record_of
+from neatfields.compiled.records import Box, boxed
 from neatfields.network.activations import Activation
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
@@ -38,14 +38,14 @@ class Operator(IntEnum):
     FOUNDING = 14
 
 
-def rules_for(settings: Settings, interface: Interface, ancestor_links: int) -> Rules:
+def rules_for(settings: Settings, interface: Interface, ancestor_links: int) -> Box:
     structural = list(Operator)[: Operator.WEIGHTS]
     rates = [getattr(settings, f"{operator.name.lower()}_rate") for operator in structural]
     # The paper's limits leave room for about nine neurons to a cell at its largest size, 33x33.
     ports = max(interface.inputs.size, interface.outputs.size)
     neuron_limit = max(_PAPER_NEURON_LIMIT, 9 * ports)
     connection_limit = max(_PAPER_CONNECTION_LIMIT, 10 * neuron_limit, 2 * ancestor_links)
-    return record_of(
+    return boxed(
         settings,
         cumulative_rates=np.cumsum(rates),
         neuron_limit=settings.neuron_limit or neuron_limit,

@@ -108,7 +108,7 @@ def duplicate_in_series(genome: Genome, twins: NDArray[Any], rules: Rules) -> bo
 
 @kernel
 def _copy_neurons(genome: Genome, field: int, twins: NDArray[Any]) -> None:
-    """Fills `twins` with the copy of each neuron in the field. Other neurons stand for themselves."""
+    """Fills `twins` with the copy of each neuron in the field. The others stand for themselves."""
     copy = add_field(genome, genome.fields[field].height, genome.fields[field].width)
     for neuron in range(genome.header.neuron_count):
         twins[neuron] = neuron
