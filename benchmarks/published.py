@@ -28,8 +28,8 @@ def run_once(cell, seed, changes):
     return {
         "solved": result.solved,
         "evaluations": result.evaluations,
-        "seconds": round(result.seconds, 3),
-    }
+        "seconds": round(result.seconds, 2),
+    } | result.measures
 
 
 def row(cell, runs):
@@ -49,7 +49,7 @@ def row(cell, runs):
         f"{ours:,.0f}" if ours else "",
         f"{theirs:,.0f}" if theirs else "",
         f"{ours / theirs:.2f}" if ours and theirs else "",
-        ", ".join(f"{name} {value:.3g}" for name, value in others.items()),
+        ", ".join(f"{name} {value:.5g}" for name, value in others.items()),
     ]
 
 

@@ -15,9 +15,14 @@ from functools import partial
 
 import neat_python_peer
 import numpy as np
+import numpy_hyperneat
+import scalar_arm
 import scipy_baseline
 
 import neatfields as nf
+from neatfields.encodings.fields.encoding import FieldEncoding
+from neatfields.network import file
+from neatfields.network.trials import Phase, Trials
 from neatfields.presets import resolve
 from neatfields.search.evaluation import evaluate
 from neatfields.search.population import Population
@@ -54,25 +59,90 @@ def evolved(task, preset, generations, seed, **settings):
     for _ in range(generations):
         population.breed()
         population.judge(evaluate(population, task).fitness)
+    population.parents.unchanged[:] = False
     return population, task
 
 
-def beside_scipy(task, generations, size):
-    """We develop, run and score. SciPy gets its matrices ready made, and only runs them."""
-    ours = theirs = 0.0
-    for seed in SEEDS:
-        population, seeded = evolved(task, "lc-f", generations, seed, population=size)
-        population.parents.unchanged[:] = False
-        networks = population.develop(np.arange(size))
-        images = seeded.trials.phases[0].inputs
-        built = [scipy_baseline.matrices(networks, index) for index in range(size)]
-        expected = [scipy_baseline.respond(*pair, images) for pair in built]
-        assert np.median(abs(seeded.trials.responses(networks)[:, 0] - expected)) < 1e-5
+def rates(pairs, count):
+    """Both sides' work a second, from pairs of functions that each do `count` pieces of it."""
+    ours = theirs = calls = 0
+    for our_work, their_work in pairs:
+        our_work(), their_work()
         for _ in range(3):
-            ours += seconds_of(partial(evaluate, population, seeded))
-            for pair in built:
-                theirs += seconds_of(partial(scipy_baseline.respond, *pair, images))
-    return [3 * size * len(SEEDS) / seconds for seconds in (ours, theirs)]
+            ours, theirs = ours + seconds_of(our_work), theirs + seconds_of(their_work)
+            calls += 1
+    return [calls * count / seconds for seconds in (ours, theirs)]
+
+
+def scipy_work(networks, images, our_responses):
+    """SciPy gets its matrices ready made, and only runs them."""
+    built = [scipy_baseline.matrices(networks, index) for index in range(networks.network_count)]
+
+    def work():
+        return [scipy_baseline.respond(*pair, images) for pair in built]
+
+    assert np.median(abs(our_responses[:, 0] - work())) < 1e-5
+    return work
+
+
+def beside_scipy(task, generations, size):
+    def pair(seed):
+        population, seeded = evolved(task, "lc-f", generations, seed, population=size)
+        networks, trials = population.develop(np.arange(size)), seeded.trials
+        theirs = scipy_work(networks, trials.phases[0].inputs, trials.responses(networks))
+        return partial(evaluate, population, seeded), theirs
+
+    return rates(map(pair, SEEDS), size)
+
+
+def one_episode_beside_scipy(size=20):
+    """Networks evolved for the large square at 84x84, each developed and run on one image."""
+
+    def pair(seed):
+        task = nf.task("large-square", size=84)
+        population, seeded = evolved(task, "lc-f", 40, seed, population=size, initial_size=(84, 84))
+        image = seeded.trials.phases[0].inputs[:1]
+        trials, networks = Trials([Phase(image)]), population.develop(np.arange(size))
+
+        def ours():
+            for index in range(size):
+                trials.responses(population.develop(np.array([index])))
+
+        return ours, scipy_work(networks, image, trials.responses(networks))
+
+    return rates(map(pair, SEEDS), size)
+
+
+def beside_scalar_arm(size=1000):
+    def pair(seed):
+        population, task = evolved(nf.task("arm"), "lc-f", 100, seed, population=size)
+        networks = population.develop(np.arange(size))
+        theirs = partial(scalar_arm.fitness, networks, task.arm.goals, task.segments)
+        assert np.median(abs(theirs() / population.fitness - 1)) < 1e-4
+        return partial(evaluate, population, task), theirs
+
+    return rates(map(pair, SEEDS), size)
+
+
+def beside_numpy_hyperneat(size=100):
+    def pair(seed):
+        population, task = evolved(nf.task("large-square"), "hyperneat", 100, seed, population=size)
+        patterns = [
+            file.stored(
+                FieldEncoding.develop(population.encoding, population.brood, np.array([index]))
+            )
+            for index in range(size)
+        ]
+        questions, images = numpy_hyperneat.questions(task.size), task.trials.phases[0].inputs
+
+        def theirs():
+            return [numpy_hyperneat.respond(pattern, questions, images) for pattern in patterns]
+
+        ours = task.trials.responses(population.develop(np.arange(size)))
+        assert np.median(abs(ours[:, 0] - theirs())) < 1e-4
+        return partial(evaluate, population, task), theirs
+
+    return rates(map(pair, SEEDS), size)
 
 
 # name: (unit, target ratio, measurement)
@@ -86,6 +156,10 @@ ROWS = {
         partial(beside_neat_python, "double-pole-no-velocity", 1000, 20, "steps"),
     ),
     "large-square": ("evaluations", 5, partial(beside_scipy, nf.task("large-square"), 100, 100)),
+    "four-patterns": ("evaluations", 5, partial(beside_scipy, nf.task("four-patterns"), 100, 1000)),
+    "one-episode-84x84": ("evaluations", 3, one_episode_beside_scipy),
+    "arm": ("evaluations", 8, beside_scalar_arm),
+    "hyperneat": ("evaluations", 4, beside_numpy_hyperneat),
 }
 
 

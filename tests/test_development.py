@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import twins
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neatfields.encodings.fields.stock import genes_of
@@ -20,10 +20,19 @@ def network_of(encoding, brood, index, interface):
     return Network(developed, interface, encoding.stored(brood, index))
 
 
+@pytest.mark.parametrize("preset", ["lc-fr", "lfd1", "lfd2", "lfd3", "lfd4", "lfd5"])
+@settings(max_examples=12)
 @given(st.integers(0, 10**6), st.sampled_from(INTERFACES), st.booleans(), st.booleans())
-def test_a_developed_network_does_what_its_genome_says(seed, interface, recurrent, fields):
+def test_a_developed_network_does_what_its_genome_says(preset, seed, interface, recurrent, fields):
     walk = twins.lineage(
-        interface, seed, 25, rate=0.06, recurrent=recurrent, fields=fields, weight_limit=1.0
+        interface,
+        seed,
+        25,
+        preset=preset,
+        rate=0.06,
+        recurrent=recurrent,
+        fields=fields,
+        weight_limit=0.5,
     )
     encoding, brood = twins.last(walk)
     network = network_of(encoding, brood, 0, interface)

@@ -23,13 +23,15 @@ seeds = st.integers(0, 10**6)
 STRUCTURAL = list(Operator)[: Operator.WEIGHTS]
 
 
-def offspring(operator, interface, seed, count=6, **changes):
+def offspring(operator, interface, seed, count=6, preset="lc-fr", **changes):
     """A grown parent, and its children by one operator."""
-    grown, brood = twins.last(twins.lineage(interface, seed, 15, rate=0.06, **changes))
+    grown, brood = twins.last(
+        twins.lineage(interface, seed, 15, preset=preset, rate=0.06, **changes)
+    )
     rates = dict.fromkeys(RATES, 0.0)
     if operator != Operator.WEIGHTS:
         rates[f"{operator.name.lower()}_rate"] = 1.0
-    encoding = encoding_for(interface, resolve(population=count, **rates | changes), seed)
+    encoding = encoding_for(interface, resolve(preset, population=count, **rates | changes), seed)
     encoding._next_id = grown._next_id
     children = encoding.breed(brood, np.zeros(count, int), np.zeros(count, bool), 99, Threads())
     made = np.flatnonzero(children.headers["operator"] == operator)
@@ -37,10 +39,15 @@ def offspring(operator, interface, seed, count=6, **changes):
 
 
 @pytest.mark.parametrize("operator", [*STRUCTURAL, Operator.WEIGHTS], ids=lambda one: one.name)
-@settings(max_examples=15)
-@given(seeds, st.sampled_from(INTERFACES), st.booleans())
-def test_each_operator_keeps_the_invariants(operator, seed, interface, recurrent):
-    parent, children = offspring(operator, interface, seed, recurrent=recurrent)
+@settings(max_examples=25)
+@given(
+    seeds,
+    st.sampled_from(INTERFACES),
+    st.booleans(),
+    st.sampled_from(["lc-fr", "lfd1", "lfd3", "lfd4", "lfd5"]),
+)
+def test_each_operator_keeps_the_invariants(operator, seed, interface, recurrent, preset):
+    parent, children = offspring(operator, interface, seed, preset=preset, recurrent=recurrent)
     for child in children:
         file.check(child, recurrent)
         assert abs(child.connections["weight"]).max() <= 3
@@ -54,7 +61,7 @@ def test_each_operator_keeps_the_invariants(operator, seed, interface, recurrent
 
 @pytest.mark.parametrize("operator", STRUCTURAL, ids=lambda one: one.name)
 def test_each_operator_changes_the_genome(operator):
-    families = [offspring(operator, INTERFACES[1], seed) for seed in range(5)]
+    families = [offspring(operator, INTERFACES[1], seed, preset="lfd1") for seed in range(5)]
     changed = [
         file.stored(child, True) != file.stored(parent, True)
         for parent, children in families

@@ -95,4 +95,4 @@ def test_an_anti_wiggle_solution_has_passed_both_tests(keep_going):
         result = nf.evolve(task, seed=2, generations=longer, keep_going=True)
     assert result.solved
     assert len(balance_alone(result.best, task, 5000)) == 5000
-    assert 200 <= task.starts_balanced(result.best.developed) < 625
+    assert 200 <= result.measures["starts_balanced"] < 625

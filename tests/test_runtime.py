@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from neatfields.compiled.lanes import lane_array, load, store
 from neatfields.network import file, runtime
+from neatfields.network.strips import Strips
 from neatfields.network.trials import Phase, Trials
+from neatfields.shapes import Interface
 from neatfields.tasks.base import never
 from neatfields.tasks.control import play, set_lane
 
@@ -95,3 +97,29 @@ def test_feedback_stays_finite(activation):
     neuron = file.Row(activation, 1.0, neurons=[(0, "old", 3.0)])
     stored = file.StoredNetwork([neuron], [file.Row("identity", 0.0, neurons=[(0, "new", 3.0)])])
     assert twins.last(stepped_alone(stored, np.zeros((200, 1)), 1)) == 1e9
+
+
+@given(seeds, activation_sets, st.integers(1, 40))
+def test_strips_equal_stepping_alone_on_irregular_networks(seed, activations, outputs):
+    generator = np.random.default_rng(seed)
+    stored = twins.random_network(generator, 5, outputs, activations, most_neurons=60)
+    observations = generator.normal(size=(4, 5)).astype(np.float32)
+    strips = Strips.of(
+        twins.batch([twins.random_network(generator, 5, outputs), stored], 5, outputs), 1
+    )
+    got = [strips.hold(observation, 1) for observation in observations]
+    np.testing.assert_array_equal(got, list(stepped_alone(stored, observations, outputs)))
+
+
+@given(seeds, st.sampled_from(["lc-fr", "lfd1", "lfd5"]), st.booleans())
+def test_one_episode_on_large_fields_equals_the_same_episode_in_a_batch(seed, preset, recurrent):
+    interface = Interface.of((9, 23, 2), (9, 23))
+    sized = {"initial_size": (9, 23), "recurrent": recurrent}
+    encoding, brood = twins.last(twins.lineage(interface, seed, 12, 2, preset, 0.06, **sized))
+    networks = encoding.develop(brood, np.arange(2))
+    images = np.random.default_rng(seed).random((2, 2, interface.inputs.size))
+    one, two = (
+        Trials([Phase(images[0, :count], 3), Phase(images[1, :count], 20)]).responses(networks)
+        for count in (1, 2)
+    )
+    np.testing.assert_array_equal(one, two[..., :1])

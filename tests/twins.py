@@ -7,6 +7,7 @@ import numpy as np
 
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Reach, Role
+from neatfields.encodings.fields.patterns import PATTERNS
 from neatfields.encodings.registry import encoding_for
 from neatfields.network import file
 from neatfields.network.form import Networks
@@ -40,8 +41,8 @@ def step(network, inputs, old):
     return np.array([value(row) for row in network.outputs]), new
 
 
-def random_network(generator, inputs, outputs, activations=("tanh",), scale=0.5):
-    count = int(generator.integers(0, 7))
+def random_network(generator, inputs, outputs, activations=("tanh",), scale=0.5, most_neurons=6):
+    count = int(generator.integers(most_neurons + 1))
 
     def row(readable):
         def some(options):
@@ -121,22 +122,47 @@ def _read(target, sources, targets):
     return range(first, max(first + 1, (target + 1) * sources // targets))
 
 
+def _tile_centres(read, extent):
+    """As few tiles as cover the sources that a target reads, side by side and centred."""
+    span = 2 * extent + 1
+    tiles = math.ceil(len(read) / span)
+    first = math.floor((read[0] + read[-1]) / 2 - (tiles - 1) * span / 2)
+    return [first + tile * span for tile in range(tiles)]
+
+
 def gene_matrix(gene, source, target):
     """A gene's weights, as (target y, target x, source y, source x)."""
     sources, targets = ((int(one["height"]), int(one["width"])) for one in (source, target))
+    extents, offsets = (
+        (int(gene[f"{name}_y"]), int(gene[f"{name}_x"])) for name in ("extent", "offset")
+    )
     matrix = np.zeros(targets + sources)
     for cell in np.ndindex(targets):
-        read = list(itertools.product(*map(_read, cell, sources, targets)))
-        share = 1 / len(read)
-        if gene["reach"] == Reach.LATERAL:
-            read = [other for other in np.ndindex(sources) if math.dist(cell, other) == 1]
-        for other in read:
-            y, x = (other[axis] if sources[axis] > targets[axis] else cell[axis] for axis in (0, 1))
-            factor = _focal(int(gene["focus_y"]), y, max(sources[0], targets[0]))
-            factor *= _focal(int(gene["focus_x"]), x, max(sources[1], targets[1]))
-            if gene["random_factors"]:
-                factor *= combine(int(gene["id"]), (y << 32) + x) % 2**53 / 2**52 - 1
-            matrix[cell + other] = gene["weight"] * factor * share
+        reads = list(map(_read, cell, sources, targets))
+        centres = list(itertools.product(*map(_tile_centres, reads, extents)))
+        for centre in centres:
+            y, x = (
+                centre[axis] if sources[axis] > targets[axis] else cell[axis] for axis in (0, 1)
+            )
+            weight = gene["weight"] / len(centres)
+            weight *= _focal(int(gene["focus_y"]), y, max(sources[0], targets[0]))
+            weight *= _focal(int(gene["focus_x"]), x, max(sources[1], targets[1]))
+            if gene["random_key"]:
+                weight *= combine(int(gene["random_key"]), (y << 32) + x) % 2**53 / 2**52 - 1
+            down, right = np.indices(sources)
+            down -= centre[0] + offsets[0] * len(reads[0])
+            right -= centre[1] + offsets[1] * len(reads[1])
+            squared = down**2 + right**2
+            if gene["reach"] == Reach.LATERAL:
+                factors = squared == 1
+            elif gene["reach"] == Reach.UNIFORM:
+                factors = squared > 0
+            elif gene["reach"] == Reach.GAUSSIAN:
+                factors = (squared > 0) * np.exp(-5 * squared / max(sources) ** 2)
+            else:
+                inside = (abs(down) <= extents[0]) & (abs(right) <= extents[1])
+                factors = inside * PATTERNS[gene["pattern"], (down + 3) % 7, (right + 3) % 7]
+            matrix[cell] += weight * factors
     return matrix
 
 

@@ -1,6 +1,7 @@
 """The network that users hold, with the genome it came from, and its file."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,13 +14,15 @@ from neatfields.errors import InputError
 from neatfields.files import read_text, write_whole
 from neatfields.network import file, runtime
 from neatfields.network.form import Networks
+from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
 from neatfields.network.trials import SETTLE_STEPS, Phase, Trials
 from neatfields.shapes import Interface
 
 FORMAT_VERSION = 1
 MOST_FILE_BYTES = 256 * 2**20
 
-_PREDICTED_AT_ONCE = 4096
+_PREDICTED_AT_ONCE = 4000
+_PREDICTION_LANES = 40
 
 
 class Network:
@@ -51,8 +54,10 @@ class Network:
 
     def step(self, observation: Any) -> Any:
         """Advance one time step, keeping the state, and return the outputs."""
-        lanes = self._state.dtype
         inputs = self.interface.inputs.flatten(observation)
+        if self._strips:
+            return self.interface.outputs.unflatten(self._strips.hold(inputs, 1))
+        lanes = self._state.dtype
         outputs = np.empty(self.developed.output_count, np.float32)
         runtime.step(self.developed, 0, inputs.view(lanes), self._state, outputs.view(lanes))
         return self.interface.outputs.unflatten(outputs)
@@ -60,6 +65,8 @@ class Network:
     def reset(self) -> None:
         """Clear the state, as at the start of an episode."""
         self._state["lanes"] = 0
+        if self._strips:
+            self._strips.reset()
 
     def predict(self, rows: Any, settle: int = SETTLE_STEPS) -> Any:
         """The outputs for each row, held for `settle` steps from zero state. Keeps the state."""
@@ -69,7 +76,11 @@ class Network:
         outputs = np.empty((len(inputs), self.developed.output_count), np.float32)
         for first in range(0, len(inputs), _PREDICTED_AT_ONCE):
             part = slice(first, first + _PREDICTED_AT_ONCE)
-            outputs[part] = Trials([Phase(inputs[part], settle)]).responses(self.developed)[0, 0].T
+            outputs[part] = (
+                Trials([Phase(inputs[part], settle)], _PREDICTION_LANES)
+                .responses(self.developed)[0, 0]
+                .T
+            )
         return self.interface.outputs.unflatten(outputs)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -84,6 +95,12 @@ class Network:
             self.genome,
         )
         write_whole(Path(path), msgspec.json.encode(model) + b"\n")
+
+    @cached_property
+    def _strips(self) -> Strips | None:
+        return (
+            Strips.of(self.developed, 0) if self.developed.most_rows >= ROWS_WORTH_STRIPS else None
+        )
 
     def __repr__(self) -> str:
         return (

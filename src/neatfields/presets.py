@@ -22,6 +22,8 @@ _NEAT = {
 _LC = {"lateral_connect_rate": 0.02}
 _LC_F = _LC | {"focus_rate": 0.03}
 _RANDOM = {"random_factor_chance": 0.25}
+_DETECTING = _LC_F | {"detector_rate": 0.02}
+_HYPERNEAT = {"encoding": "hyperneat", "activations": ("tanh", "sine", "gaussian", "absolute")}
 _DEFAULT = _LC_F | {"shares": "rank", "survival": 0.2, "elite_above": 1}
 
 PRESETS = {
@@ -32,6 +34,18 @@ PRESETS = {
     "lc-f": Preset("lc, with focal areas", _LC_F),
     "lc-r": Preset("lc, with random dehomogenisation", _LC | _RANDOM),
     "lc-fr": Preset("lc, with focal areas and random dehomogenisation", _LC_F | _RANDOM),
+    "lfd1": Preset("lc-f, with designed feature detectors", _DETECTING | {"detectors": "designed"}),
+    "lfd2": Preset("lc-f, with random feature detectors", _DETECTING | {"detectors": "random"}),
+    "lfd3": Preset("lc-f, with single offset connections", _DETECTING | {"detectors": "offset"}),
+    "lfd4": Preset(
+        "lc-f, with sets of offset connections", _DETECTING | {"detectors": "offset-set"}
+    ),
+    "lfd5": Preset("lc-f, with all-to-all lateral connections", _LC_F | {"all_to_all_chance": 0.5}),
+    "hyperneat": Preset("HyperNEAT, with an acyclic pattern network", _NEAT | _HYPERNEAT),
+    "hyperneat-recurrent": Preset(
+        "HyperNEAT, with cycles in the pattern network",
+        _NEAT | _HYPERNEAT | {"recurrent_pattern": True},
+    ),
 }
 
 

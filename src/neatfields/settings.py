@@ -16,7 +16,13 @@ Positive: TypeAlias = Annotated[float, Meta(gt=0)]
 Count: TypeAlias = Annotated[int, Meta(ge=1, le=10**15)]
 Seed: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Limit: TypeAlias = Annotated[int, Meta(ge=1, le=10**8)]
+Side: TypeAlias = Annotated[int, Meta(ge=1, le=10_000)]
+Size: TypeAlias = tuple[Side, Side]
+ActivationName: TypeAlias = Literal[
+    "tanh", "identity", "sigmoid", "relu", "sine", "gaussian", "absolute", "clamp"
+]
 
+DESIGNED_PATTERNS = (1, 2, 3, 4, 5, 6, 7, 8, 13, 14)
 DEFAULT_GENERATIONS = 1000
 
 
@@ -41,6 +47,18 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     ] = None
 
     # Networks
+    encoding: Annotated[Literal["fields", "hyperneat"], about("How genomes describe networks.")] = (
+        "fields"
+    )
+    activations: Annotated[
+        tuple[ActivationName, ...],
+        Meta(min_length=1, max_length=8),
+        about("New neurons take one of these at random."),
+    ] = ("tanh",)
+    initial_fields: Annotated[
+        int, Meta(ge=1, le=100), about("Internal fields in the ancestor.")
+    ] = 1
+    initial_size: Annotated[Size, about("Their height and width.")] = (1, 1)
     fields: Annotated[
         bool, about("See inputs and outputs as fields. If false, every cell is its own channel.")
     ] = True
@@ -86,12 +104,46 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Probability, about("Connect a neuron to one in the neighbouring elements.")
     ] = 0.0
     focus_rate: Annotated[Probability, about("Give a connection a focal area.")] = 0.0
+    detector_rate: Annotated[Probability, about("Draw a global connection's detector anew.")] = 0.0
     full_resize_chance: Annotated[
         Probability, about("The chance that a resize goes all the way to the largest size.")
     ] = 0.5
     random_factor_chance: Annotated[
         Probability, about("The chance that a new connection is dehomogenised at random.")
     ] = 0.0
+
+    all_to_all_chance: Annotated[
+        Probability, about("The chance that a new lateral connection reaches the whole field.")
+    ] = 0.0
+    detectors: Annotated[
+        Literal["none", "designed", "random", "offset", "offset-set"],
+        about("How global connections detect local features."),
+    ] = "none"
+    patterns: Annotated[
+        Annotated[tuple[Annotated[int, Meta(ge=1, le=16)], ...], Meta(min_length=1, max_length=16)]
+        | None,
+        about(
+            "The patterns to choose from. If unset, designed ones 1 to 4 or random ones 1 to 10."
+        ),
+    ] = None
+    extent_chances: Annotated[
+        tuple[Amount, Amount, Amount, Amount],
+        about("The odds that a detector reaches 0, 1, 2 or 3 cells along an axis."),
+    ] = (0.5, 0.5, 0.0, 0.0)
+
+    # HyperNEAT
+    substrate: Annotated[
+        Literal["line", "sheets"] | None,
+        about("Where neurons lie. If unset, on sheets for a task with fields, and else on a line."),
+    ] = None
+    hidden_neurons: Annotated[
+        Annotated[int, Meta(ge=0, le=1000)] | None,
+        about("Neurons on the line beside the outputs. The task's suggestion if unset."),
+    ] = None
+    hidden_sheets: Annotated[
+        tuple[Size, ...], Meta(max_length=16), about("Sheets between the inputs and the outputs.")
+    ] = ()
+    recurrent_pattern: Annotated[bool, about("Allow cycles in the pattern network.")] = False
 
     # Speciation and selection
     threshold: Annotated[Amount, about("The first distance that parts two species.")] = 4.0
@@ -124,6 +176,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if (total := sum(rates.values())) > 1 + 1e-9:
             largest = max(rates, key=rates.__getitem__)
             raise InputError(f"the operators' rates add up to {total:g}, over 1: lower {largest!r}")
+        if sum(self.extent_chances) == 0:
+            raise InputError("setting 'extent_chances' cannot be all zero: raise one")
+        if self.detectors == "designed" and not set(self.patterns or ()) <= set(DESIGNED_PATTERNS):
+            raise InputError(
+                f"setting 'patterns' cannot be {self.patterns}: choose from {DESIGNED_PATTERNS}"
+            )
         if self.species_range and self.species_range[0] > self.species_range[1]:
             raise InputError(
                 f"setting 'species_range' cannot be {self.species_range}: put the fewest first"

@@ -87,10 +87,13 @@ class Interface:
     inputs: Ports
     outputs: Ports
     bias: float = 1.0
+    hidden_neurons: int = 0  # What the task suggests to encodings that cannot grow neurons.
 
     @classmethod
-    def of(cls, inputs: Shapes, outputs: Shapes, bias: float = 1.0) -> "Interface":
-        return cls(Ports.of(inputs, "inputs"), Ports.of(outputs, "outputs"), bias)
+    def of(
+        cls, inputs: Shapes, outputs: Shapes, bias: float = 1.0, hidden_neurons: int = 0
+    ) -> "Interface":
+        return cls(Ports.of(inputs, "inputs"), Ports.of(outputs, "outputs"), bias, hidden_neurons)
 
 
 def _checked_shape(shape: Any, role: str) -> tuple[int, ...]:

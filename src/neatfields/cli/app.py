@@ -32,6 +32,9 @@ def run(
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="A setting, or task.KEY for a parameter."),
     ] = None,
+    start: Annotated[
+        list[Path] | None, Option(help="A model or a run's folder to start from. May be repeated.")
+    ] = None,
     keep_going: Annotated[bool, Option("--keep-going", help="Do not stop when solved.")] = False,
     out: Annotated[Path | None, Option(help="A new folder. [default: runs/TASK-N]")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
@@ -49,7 +52,7 @@ def run(
         "keep_going": keep_going or None,
     }
     given = {name: value for name, value in options.items() if value is not None}
-    run_task(task, config, assignments or [], given, out, as_json)
+    run_task(task, config, assignments or [], given, start or None, out, as_json)
 
 
 @app.command()

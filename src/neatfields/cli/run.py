@@ -22,6 +22,7 @@ def run_task(
     config: Path | None,
     assignments: list[str],
     options: dict[str, Any],
+    start: list[Path] | None,
     out: Path | None,
     as_json: bool,
 ) -> None:
@@ -36,7 +37,9 @@ def run_task(
     resolve(preset, **settings)  # Or `--set out=...` would pass for one of evolve's arguments.
     out = out or folder.unused(name)
     try:
-        result = evolve(task(name, **parameters), preset=preset, out=out, progress=True, **settings)
+        result = evolve(
+            task(name, **parameters), preset=preset, start=start, out=out, progress=True, **settings
+        )
     except KeyboardInterrupt:
         champion = out / folder.CHAMPION
         kept = f" The best network so far is in {champion}" if champion.exists() else ""
@@ -60,10 +63,14 @@ def _parsed(assignment: str) -> tuple[str, Any]:
 
 
 def _summary(result: Result, out: Path) -> str:
+    measures = [
+        f"\n{name.replace('_', ' ').capitalize()}: {value:g}"
+        for name, value in result.measures.items()
+    ]
     verdict = "Solved" if result.solved else "Did not solve"
     return (
         f"{verdict} {result.task.name} in {result.generations:,} generations "
         f"({result.evaluations:,} evaluations, {result.seconds:.2f} s, seed {result.seed}).\n"
         f"Champion: {out / folder.CHAMPION} (fitness {result.best_fitness:.6g}, "
         f"neurons {result.best.neurons:,}, connections {result.best.connections:,})"
-    )
+    ) + "".join(measures)

@@ -139,6 +139,40 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @primitive
+def load_run(_: Any, numbers: Any, first: Any, like: Any) -> Any:
+    """Consecutive numbers from `first` on, as lanes of the type of `like`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, like), align=4)
+
+    return like, generate
+
+
+@primitive
+def store_run(_: Any, numbers: Any, first: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values, lanes), align=4)
+
+    return types.void, generate
+
+
+@primitive
+def gather(_: Any, numbers: Any, places: Any, like: Any) -> Any:
+    """The numbers at the first few `places`, as lanes of the type of `like`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table = context.make_array(numbers)(context, builder, values[0]).data
+        indices = context.make_array(places)(context, builder, values[1]).data
+        lanes = values[2]
+        for lane in map(ir.IntType(32), range(like.width)):
+            index = builder.load(builder.gep(indices, [lane]))
+            lanes = builder.insert_element(lanes, builder.load(builder.gep(table, [index])), lane)
+        return lanes
+
+    return like, generate
+
+
+@primitive
 def spread(_: Any, value: Any, like: Any) -> Any:
     """A number or lanes, in the type of the lanes or of the array of lanes `like`."""
     wanted = like if isinstance(like, LanesType) else _element_type(like)

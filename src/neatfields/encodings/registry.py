@@ -1,19 +1,35 @@
 """Every encoding, and every form of stored genome."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from neatfields.encodings.base import Encoding
 from neatfields.encodings.fields import file as fields_file
 from neatfields.encodings.fields.encoding import FieldEncoding
+from neatfields.encodings.hyperneat.encoding import HyperNeatEncoding, StoredPattern
+from neatfields.errors import InputError
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
 
-StoredGenome: TypeAlias = fields_file.StoredGenome
+StoredGenome: TypeAlias = fields_file.StoredGenome | StoredPattern
+
+_ENCODINGS: dict[str, Any] = {"fields": FieldEncoding, "hyperneat": HyperNeatEncoding}
 
 
-def encoding_for(interface: Interface, settings: Settings, seed: int) -> Encoding[Any]:
-    return FieldEncoding(interface, settings, seed)
+def encoding_for(
+    interface: Interface, settings: Settings, seed: int, start: Sequence[StoredGenome] = ()
+) -> Encoding[Any]:
+    if len(start) > settings.population:
+        raise InputError(f"there are {len(start)} champions to start from: raise the population")
+    for genome in start:
+        if (own := genome.__struct_config__.tag) != settings.encoding:
+            raise InputError(
+                f"the champion to start from has the encoding {own!r}, and the preset "
+                f"{settings.encoding!r}: give a preset of its encoding"
+            )
+    encoding: Encoding[Any] = _ENCODINGS[settings.encoding](interface, settings, seed, start)
+    return encoding
 
 
 def check_stored(genome: StoredGenome) -> None:
-    fields_file.restored(genome)
+    fields_file.restored(genome.pattern if isinstance(genome, StoredPattern) else genome)

@@ -9,10 +9,8 @@ from msgspec import Meta
 from neatfields.errors import InputError
 from neatfields.network.activations import Activation
 from neatfields.network.form import Networks
+from neatfields.settings import ActivationName
 
-ActivationName = Literal[
-    "tanh", "identity", "sigmoid", "relu", "sine", "gaussian", "absolute", "clamp"
-]
 Weight = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Index = Annotated[int, Meta(ge=0, le=10**8)]
 

@@ -11,6 +11,7 @@ from neatfields.compiled.lanes import LaneArray, lane_array, load, store
 from neatfields.compiled.memory import tail
 from neatfields.network.form import Networks, new_slot, old_slot, state_segment
 from neatfields.network.runtime import commit, drive, fire
+from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
 
 SETTLE_STEPS = 20
 
@@ -19,6 +20,7 @@ PHASE = np.dtype([("steps", np.int64), ("read", np.bool_)], align=True)
 # A small network's step is one long chain of dependent instructions. Stepping a team of them in
 # turn lets the processor overlap the chains.
 _TEAM_ROWS = 24
+_WIDTHS = (4, 8, 16, 24, 40)
 _VALUES_IN_A_PART = 100_000
 _STEPS_IN_A_PART = 1_000_000
 
@@ -34,13 +36,14 @@ class Phase(NamedTuple):
 class Trials:
     """Episodes that start from zero state and go through the same phases."""
 
-    def __init__(self, phases: Sequence[Phase]) -> None:
+    def __init__(self, phases: Sequence[Phase], width: int | None = None) -> None:
+        """Each `width` is compiled once. If unset, it follows the number of episodes."""
         self.phases = list(phases)
         self.episodes, input_count = phases[0].inputs.shape
         self.steps = self.episodes * sum(phase.steps for phase in phases)
         self._schedule = np.array([(phase.steps, phase.read) for phase in phases], PHASE)
         self._reads = sum(phase.read for phase in phases)
-        self._width = next((width for width in (4, 8) if self.episodes <= width), 16)
+        self._width = width or next((one for one in _WIDTHS if self.episodes <= one), _WIDTHS[-1])
         self._blocks = -(-self.episodes // self._width)
         # Spare lanes repeat the last episode, so that they never delay a fixed point.
         episodes = np.minimum(np.arange(self._blocks * self._width), self.episodes - 1)
@@ -52,12 +55,21 @@ class Trials:
     def responses(self, networks: Networks) -> NDArray[np.float32]:
         """The outputs that were read, as (networks, reads, outputs, episodes)."""
         rows = max(_TEAM_ROWS, networks.most_rows)
+        if self.episodes == 1 and rows >= ROWS_WORTH_STRIPS:
+            return np.stack(
+                [self._in_strips(networks, one) for one in range(networks.network_count)]
+            )
         scratch, moving = lane_array(3 * rows, self._width), np.empty((rows, 3), np.uint32)
         shape = networks.network_count, self._reads, networks.output_count
         outputs = np.empty((*shape, self._blocks * self._width), np.float32)
         lanes = outputs.view(scratch.dtype)
         _respond(networks, self._schedule, self._stimuli, scratch, moving, lanes)
         return outputs[..., : self.episodes]
+
+    def _in_strips(self, networks: Networks, index: int) -> NDArray[np.float32]:
+        strips = Strips.of(networks, index)
+        outputs = [strips.hold(phase.inputs[0], phase.steps) for phase in self.phases]
+        return np.array(outputs)[self._schedule["read"], :, None]
 
     def responses_in_parts(
         self, networks: Networks, stopping: Callable[[], bool]

@@ -18,6 +18,7 @@ class Evaluated(NamedTuple):
     fitness: NDArray[np.float64]
     evaluations: int
     steps: int
+    solvers: list[int]  # Those that the task itself called solutions.
 
 
 def evaluate(population: Population, task: Task) -> Evaluated:
@@ -26,7 +27,7 @@ def evaluate(population: Population, task: Task) -> Evaluated:
     (pending,) = (~population.parents.unchanged).nonzero()
     links = np.ascontiguousarray(population.encoding.link_bounds(population.brood))
     threads = population.threads
-    steps = []
+    steps, solvers = [], []
 
     def evaluate_some(first: int, end: int) -> None:
         while first < end:
@@ -36,10 +37,12 @@ def evaluate(population: Population, task: Task) -> Evaluated:
                 return
             fitness[chunk] = scores.fitness
             steps.append(scores.steps)
+            if scores.solved is not None:
+                solvers.extend(chunk[scores.solved].tolist())
             first += len(chunk)
 
     threads.share("evaluation", evaluate_some, len(pending))
-    return Evaluated(fitness, len(pending), sum(steps))
+    return Evaluated(fitness, len(pending), sum(steps), sorted(solvers))
 
 
 @kernel

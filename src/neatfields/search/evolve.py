@@ -13,12 +13,14 @@ import msgspec
 import numpy as np
 
 from neatfields.compiled.jit import compile_seconds
+from neatfields.encodings.registry import StoredGenome
 from neatfields.presets import resolve
 from neatfields.search import folder
 from neatfields.search.config import write_config
 from neatfields.search.evaluation import evaluate
 from neatfields.search.population import Population
 from neatfields.search.result import Result, Status
+from neatfields.search.start import Start, genomes_of
 from neatfields.settings import DEFAULT_GENERATIONS, Settings
 from neatfields.tasks import registry
 from neatfields.tasks.base import Task
@@ -28,6 +30,7 @@ def evolve(
     task: str | Task,
     *,
     preset: str = "default",
+    start: Start | None = None,
     out: str | os.PathLike[str] | None = None,
     progress: bool = False,
     callback: Callable[[Status], object] | None = None,
@@ -38,6 +41,8 @@ def evolve(
     Args:
         task: A task's name, or what `neatfields.task` returns.
         preset: The settings to start from.
+        start: Earlier champions to make the first generation from: a result, a network, a model
+            file, a run's folder, or a list of those. The task's fields may be of another size.
         out: A new or empty folder for the settings and the champion, `best.json`. The champion is
             saved even if the run is interrupted.
         progress: Show the run on standard error.
@@ -48,6 +53,7 @@ def evolve(
     seed = secrets.randbelow(2**31) if resolved.seed is None else resolved.seed
     resolved = msgspec.structs.replace(resolved, seed=seed)
     problem = (task if isinstance(task, Task) else registry.task(task)).seeded(seed)
+    champions = [] if start is None else genomes_of(start)
     if out is not None:
         folder.require_free(Path(out))
 
@@ -57,7 +63,7 @@ def evolve(
             from neatfields.search.progress import display  # Rich is slow to import.
 
             watchers.append(stack.enter_context(display()))
-        run = _Run(problem, resolved, seed)
+        run = _Run(problem, resolved, seed, champions)
         if out is not None:
             run.out = folder.claim(Path(out))
             write_config(run.out / folder.SETTINGS, preset, resolved, problem)
@@ -71,12 +77,14 @@ def evolve(
 
 
 class _Run:
-    def __init__(self, task: Task, settings: Settings, seed: int) -> None:
+    def __init__(
+        self, task: Task, settings: Settings, seed: int, start: list[StoredGenome]
+    ) -> None:
         self._started = time.perf_counter() - compile_seconds()
         self._task, self._settings, self._seed, self._goal = task, settings, seed, task.goal
         unlimited = math.inf if settings.seconds else DEFAULT_GENERATIONS
         self._generations = settings.generations or unlimited
-        self.population = Population(task.interface, settings, seed)
+        self.population = Population(task.interface, settings, seed, start)
         self.out: Path | None = None
         self._solved = False
         self._evaluations = self._steps = 0
@@ -84,15 +92,18 @@ class _Run:
     def advance(self) -> None:
         population = self.population
         population.breed()
-        fitness, evaluations, steps = evaluate(population, self._task)
+        fitness, evaluations, steps, solvers = evaluate(population, self._task)
         self._evaluations += evaluations
         self._steps += steps
-        # Where a test decides, fitness alone cannot replace a champion that has passed it.
-        population.judge(fitness, may_crown=not (self._solved and self._task.tests_champions))
+        # Where fitness does not decide what a solution is, it cannot replace one on its own.
+        population.judge(fitness, may_crown=not self._solved or self._goal < math.inf)
         if self._task.tests_champions:
-            self._test_a_champion()
-        else:
-            self._solved = population.best_fitness >= self._goal
+            solvers = self._passing_champion()
+        for index in solvers:
+            if not self._solved or fitness[index] > population.best_fitness:
+                population.crown(index)
+                self._solved = True
+        self._solved |= population.best_fitness >= self._goal
 
     def is_over(self) -> bool:
         if self._solved and not self._settings.keep_going:
@@ -133,16 +144,14 @@ class _Run:
             out=self.out,
         )
 
-    def _test_a_champion(self) -> None:
+    def _passing_champion(self) -> list[int]:
         population = self.population
         index = population.selection.untested_champion(
             population.fitness, population.generation - 1
         )
         if index is None or (self._solved and population.fitness[index] <= population.best_fitness):
-            return
-        if self._task.passes(population.develop(np.array([index]))):
-            population.crown(index)
-            self._solved = True
+            return []
+        return [index] if self._task.passes(population.develop(np.array([index]))) else []
 
     def _seconds(self) -> float:
         return time.perf_counter() - compile_seconds() - self._started

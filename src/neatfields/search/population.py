@@ -1,13 +1,14 @@
 """A population from one generation to the next, whoever works out its fitness."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.threads import Threads
-from neatfields.encodings.registry import encoding_for
+from neatfields.encodings.registry import StoredGenome, encoding_for
 from neatfields.model import Network
 from neatfields.network.form import Networks
 from neatfields.search.species import Parents, SpeciesSelection
@@ -18,10 +19,16 @@ from neatfields.shapes import Interface
 class Population:
     """Call `breed`, evaluate the brood, call `judge`, and start again."""
 
-    def __init__(self, interface: Interface, settings: Settings, seed: int) -> None:
+    def __init__(
+        self,
+        interface: Interface,
+        settings: Settings,
+        seed: int,
+        start: Sequence[StoredGenome] = (),
+    ) -> None:
         self.interface = interface
         self.threads = Threads(settings.workers)
-        self.encoding = encoding_for(interface, settings, seed)
+        self.encoding = encoding_for(interface, settings, seed, start)
         self.selection = SpeciesSelection(settings, self.encoding.rules, seed)
         self.generation = 0  # How many have been judged.
         self.brood: Any = None

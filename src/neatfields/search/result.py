@@ -1,6 +1,7 @@
 """What a run reports, as it goes and when it ends."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,11 @@ class Result:
     task: Task
     settings: Settings
     out: Path | None
+
+    @cached_property
+    def measures(self) -> dict[str, float]:
+        """What the papers report of a champion besides its fitness, such as new cases solved."""
+        return self.task.measures(self.best)
 
     def __repr__(self) -> str:
         return (

@@ -19,6 +19,7 @@ from neatfields.shapes import Interface
 class Scores(NamedTuple):
     fitness: NDArray[np.float64]  # (networks,)
     steps: int  # Network steps that the task asked for, of all networks together.
+    solved: NDArray[np.bool_] | None = None  # From a task in which fitness does not tell.
 
 
 class Model(Protocol):
@@ -47,7 +48,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_
 
     @property
     def goal(self) -> float:
-        """The fitness at which the task is solved."""
+        """The fitness at which the task is solved. Infinite if something else decides."""
         raise NotImplementedError
 
     def evaluate(self, networks: Networks, stopping: Callable[[], bool] = never) -> Scores:
@@ -60,6 +61,10 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_
     def score(self, network: Model) -> float:
         """The fitness of one network."""
         return float(self.evaluate(self._accepted(network)).fitness[0])
+
+    def measures(self, network: Model) -> dict[str, float]:
+        """What the papers report of a champion besides its fitness."""
+        return {}
 
     def seeded(self, seed: int) -> Self:
         return self if self.seed is not None else msgspec.structs.replace(self, seed=seed)

@@ -51,6 +51,7 @@ class World(Protocol):
 class Outcomes(NamedTuple):
     scores: NDArray[np.float64]  # (networks, episodes)
     steps: NDArray[np.int64]  # (networks, episodes)
+    ended: NDArray[np.bool_]  # (networks, episodes): by the world, and not by the step limit
 
 
 class _Stage(NamedTuple):
@@ -72,7 +73,7 @@ def play(
 ) -> Outcomes:
     """Run every network through every episode."""
     shape = networks.network_count, episodes
-    outcomes = Outcomes(np.zeros(shape), np.zeros(shape, np.int64))
+    outcomes = Outcomes(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.bool_))
     block = Block.empty(networks, WIDTH)
     stage = _Stage(
         lane_array(state_size, WIDTH, np.float64),
@@ -152,6 +153,6 @@ def _play(
                 job = stage.lanes[lane].job
                 place = job // episodes, job % episodes
                 outcomes.scores[place] = _score(world, stage.world_state, lane, steps, over)
-                outcomes.steps[place] = steps
+                outcomes.steps[place], outcomes.ended[place] = steps, over
                 clock.busy ^= 1 << lane
     return False

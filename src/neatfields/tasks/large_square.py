@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from neatfields.compiled.jit import kernel
-from neatfields.network.trials import Phase, Trials
+from neatfields.network.trials import Trials
 from neatfields.settings import about
 from neatfields.shapes import Interface
-from neatfields.tasks.base import TrialTask
+from neatfields.tasks.base import Model, TrialTask
+from neatfields.tasks.vision import strongest_outputs, trials_of
 
 _SMALL_SQUARES = 25
 _SHIFTS = np.array([[5, 0], [0, 5], [5, 5]])
@@ -42,10 +42,21 @@ class LargeSquare(TrialTask, frozen=True, kw_only=True):
         return self._draw_scenes(self._generator())
 
     def make_trials(self) -> Trials:
-        return Trials([Phase(self.scenes.images.reshape(-1, self.size**2))])
+        return trials_of(self.scenes.images)
 
     def judge(self, responses: NDArray[np.float32]) -> NDArray[np.float64]:
         return np.asarray(self.goal - self._squared_misses(responses, self.scenes).sum(axis=1))
+
+    def measures(self, network: Model) -> dict[str, float]:
+        networks, new = self._accepted(network), self._draw_scenes(self._generator(use=1))
+        misses = self._squared_misses(self.trials.responses(networks), self.scenes)
+        new_misses = self._squared_misses(trials_of(new.images).responses(networks), new)
+        return {
+            # With the whole field 2 by 2, as Gauci and Stanley have it.
+            "mean_distance": float(np.sqrt(misses).mean()) * 2 / (self.size - 1),
+            "new_images_exact": int((new_misses == 0).sum()),
+            "new_images_fitness": self.goal - float(new_misses.sum()),
+        }
 
     def _draw_scenes(self, generator: np.random.Generator) -> Scenes:
         small = generator.integers(self.size, size=(_SMALL_SQUARES, 2)).repeat(len(_SHIFTS), axis=0)
@@ -62,22 +73,3 @@ class LargeSquare(TrialTask, frozen=True, kw_only=True):
         y, x = np.divmod(strongest_outputs(responses), self.size)
         misses = (y - scenes.centres[:, 0]) ** 2 + (x - scenes.centres[:, 1]) ** 2
         return np.asarray(misses, np.float64)
-
-
-def strongest_outputs(responses: NDArray[np.float32]) -> NDArray[np.int32]:
-    """The first highest output of each network in each episode, as (networks, episodes)."""
-    answers = np.zeros((len(responses), responses.shape[-1]), np.int32)
-    _find_strongest(responses, responses[:, 0, 0].copy(), answers)
-    return answers
-
-
-@kernel
-def _find_strongest(
-    responses: NDArray[np.float32], highest: NDArray[np.float32], answers: NDArray[np.int32]
-) -> None:
-    for index in range(len(responses)):
-        for output in range(1, responses.shape[2]):
-            for episode in range(responses.shape[3]):
-                value, record = responses[index, 0, output, episode], highest[index, episode]
-                answers[index, episode] = output if value > record else answers[index, episode]
-                highest[index, episode] = value if value > record else record

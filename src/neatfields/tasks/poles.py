@@ -12,7 +12,7 @@ from msgspec import Meta
 from neatfields.network.form import Networks
 from neatfields.settings import about
 from neatfields.shapes import Interface
-from neatfields.tasks.base import Scores, Task, never
+from neatfields.tasks.base import Model, Scores, Task, never
 from neatfields.tasks.cart import MOTION, STATE_SIZE, Cart
 from neatfields.tasks.control import play
 
@@ -90,9 +90,12 @@ class DoublePoleAntiWiggle(_Balancing, frozen=True, kw_only=True):
 
     def passes(self, champion: Networks) -> bool:
         lasts = _balance(self.cart, champion, self.steps, never).fitness[0] == self.steps
-        return bool(lasts) and self.starts_balanced(champion) >= _STARTS_TO_PASS
+        return bool(lasts) and self._starts_balanced(champion) >= _STARTS_TO_PASS
 
-    def starts_balanced(self, champion: Networks) -> int:
+    def measures(self, network: Model) -> dict[str, float]:
+        return {"starts_balanced": self._starts_balanced(self._accepted(network))}
+
+    def _starts_balanced(self, champion: Networks) -> int:
         starts = np.zeros((len(_START_FRACTIONS) ** 4, MOTION))
         fractions = np.array(list(itertools.product(_START_FRACTIONS, repeat=4)))
         starts[:, :4] = (2 * fractions - 1) * _START_RANGES

@@ -21,7 +21,7 @@ class Recall(TrialTask, frozen=True, kw_only=True):
     """Hear a sequence of bits, then give back its complement"""
 
     name = "recall"
-    interface = Interface.of(inputs=1, outputs=1)
+    interface = Interface.of(inputs=1, outputs=1, hidden_neurons=4)
 
     bits: Annotated[int, Meta(ge=1, le=60), about("The length of a sequence.")] = 3
     strict: Annotated[bool, about("Give no full marks for merely being within 0.5.")] = False

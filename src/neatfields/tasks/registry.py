@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from neatfields.tasks import poles
+from neatfields.tasks import patterns, poles
+from neatfields.tasks.area_borders import AreaBorders
+from neatfields.tasks.arm import Reaching
 from neatfields.tasks.base import Task
 from neatfields.tasks.large_square import LargeSquare
 from neatfields.tasks.recall import Recall
@@ -20,6 +22,12 @@ TASKS: dict[str, type[Task]] = {
         poles.DoublePoleAntiWiggle,
         Recall,
         LargeSquare,
+        patterns.FourPatterns,
+        patterns.FourTextures,
+        patterns.SixTextures,
+        patterns.TwoOrientations,
+        AreaBorders,
+        Reaching,
     )
 }
 

@@ -19,7 +19,7 @@ class Xor(TrialTask, frozen=True, kw_only=True):
     """
 
     name = "xor"
-    interface = Interface.of(inputs=2, outputs=1)
+    interface = Interface.of(inputs=2, outputs=1, hidden_neurons=2)
     goal = 3.9
 
     def make_trials(self) -> Trials:

@@ -32,10 +32,11 @@ def port_genes(interface: Interface, as_fields: bool) -> Genes:
 
 
 def ancestor(interface: Interface, settings: Settings) -> Genes:
-    """One internal field, with a neuron for each output channel that every input channel feeds."""
+    """Each internal field has a neuron for each output channel, which every input channel feeds."""
     ports = port_genes(interface, settings.fields)
     is_output = ports.fields["role"][ports.neurons["field"]] == Role.OUTPUT
     inputs, outputs = np.flatnonzero(~is_output), np.flatnonzero(is_output)
+    outputs = np.tile(outputs, settings.initial_fields)
     if len(inputs) * len(outputs) * settings.population > _MOST_GENES_IN_A_POPULATION:
         raise InputError(
             f"joining {len(inputs) - 1:,} input channels to {len(outputs):,} output channels in "
@@ -43,10 +44,10 @@ def ancestor(interface: Interface, settings: Settings) -> Genes:
             "give them as fields, (height, width, channels), or lower the population"
         )
 
-    field = np.zeros(1, FIELD)
-    field["role"], field["height"], field["width"] = Role.INTERNAL, 1, 1
+    field = np.zeros(settings.initial_fields, FIELD)
+    field["role"], field["height"], field["width"] = Role.INTERNAL, *settings.initial_size
     hidden = np.zeros(len(outputs), NEURON)
-    hidden["field"] = len(ports.fields)
+    hidden["field"] = len(ports.fields) + np.arange(len(hidden)) * len(field) // len(hidden)
     places = len(ports.neurons) + np.arange(len(hidden))
 
     connections = np.zeros(len(hidden) * (len(inputs) + 1), CONNECTION)

@@ -10,10 +10,13 @@ from neatfields.compiled.memory import copy_items
 from neatfields.compiled.random import Purpose, start, uniform
 from neatfields.compiled.records import Box
 from neatfields.encodings.fields import element, topology
+from neatfields.encodings.fields.all_to_all import choose_lateral_reach
 from neatfields.encodings.fields.dehomogenisation import refocus
+from neatfields.encodings.fields.detectors import redraw_detector
 from neatfields.encodings.fields.development import measure
 from neatfields.encodings.fields.distance import digest
 from neatfields.encodings.fields.genome import Genome, Genomes, Reach, genome_at
+from neatfields.encodings.fields.patterns import PATTERN_SIDE
 from neatfields.encodings.fields.rules import Operator, Rules
 from neatfields.encodings.fields.wiring import connect
 
@@ -23,6 +26,7 @@ def plan(
     parent_headers: NDArray[Any],
     parents: NDArray[np.int64],
     unchanged: NDArray[np.bool_],
+    founding: bool,
     seed: int,
     generation: int,
     rule_box: Box,
@@ -40,11 +44,11 @@ def plan(
         header.first_field, header.first_neuron = fields, neurons
         header.first_connection = connections
         start(header, seed, Purpose.BREEDING, generation, index)
-        header.operator = Operator.WEIGHTS.value if generation else Operator.FOUNDING.value
+        header.operator = Operator.FOUNDING.value if founding else Operator.WEIGHTS.value
         draw = uniform(header)
         if unchanged[index]:
             header.operator = Operator.NONE.value
-        elif generation and draw < rules.cumulative_rates[-1]:
+        elif not founding and draw < rules.cumulative_rates[-1]:
             header.operator = 0
             while draw >= rules.cumulative_rates[header.operator]:
                 header.operator += 1
@@ -52,6 +56,7 @@ def plan(
             fields += 1
             neurons += header.neuron_count
             connections += header.connection_count + header.neuron_count
+            connections += PATTERN_SIDE**2 if rules.offset_sets else 0
         fields += header.field_count
         neurons += header.neuron_count
         connections += header.connection_count
@@ -84,7 +89,7 @@ def breed(
         if child.header.operator == Operator.WEIGHTS.value:
             element.mutate_weights(child, rules)
         elif child.header.operator == Operator.FOUNDING.value:
-            element.draw_first_weights(child, rules)
+            element.randomise(child, rules)
 
 
 @kernel
@@ -121,7 +126,7 @@ def _restructure(genome: Genome, rules: Rules, scratch: NDArray[np.int32]) -> bo
     """Apply the header's operator. Returns whether it changed anything."""
     operator = genome.header.operator
     if operator == Operator.CONNECT.value:
-        return connect(genome, Reach.LOCAL, rules, scratch)
+        return connect(genome, Reach.LOCAL.value, rules, scratch)
     if operator == Operator.SPLIT.value:
         return element.split(genome, rules)
     if operator == Operator.TOGGLE.value:
@@ -133,7 +138,7 @@ def _restructure(genome: Genome, rules: Rules, scratch: NDArray[np.int32]) -> bo
     if operator == Operator.RESIZE_FIELD.value:
         return topology.resize_field(genome, rules)
     if operator == Operator.GLOBAL_CONNECT.value:
-        return connect(genome, Reach.GLOBAL, rules, scratch)
+        return connect(genome, Reach.GLOBAL.value, rules, scratch)
     if operator == Operator.INSERT_FIELD.value:
         return topology.insert_field(genome, rules)
     if operator == Operator.PARALLEL_DUPLICATE.value:
@@ -141,5 +146,7 @@ def _restructure(genome: Genome, rules: Rules, scratch: NDArray[np.int32]) -> bo
     if operator == Operator.SERIAL_DUPLICATE.value:
         return topology.duplicate_in_series(genome, scratch, rules)
     if operator == Operator.LATERAL_CONNECT.value:
-        return connect(genome, Reach.LATERAL, rules, scratch)
-    return refocus(genome)
+        return connect(genome, choose_lateral_reach(genome, rules), rules, scratch)
+    if operator == Operator.FOCUS.value:
+        return refocus(genome)
+    return redraw_detector(genome, rules)

@@ -50,5 +50,6 @@ def choose_activation(genome: Genome, rules: Rules) -> int:
 @kernel
 def add_random_connection(genome: Genome, source: int, target: int, rules: Rules) -> Record:
     connection = add_connection(genome, source, target, rules.weight_limit * signed(genome.header))
-    connection.random_factors = chance(genome.header, rules.random_factor_chance)
+    # Any key but 0 asks for random factors. The gene's id takes its place once there is one.
+    connection.random_key = chance(genome.header, rules.random_factor_chance)
     return connection

@@ -33,5 +33,7 @@ def focal_factor(focus: int, position: int, size: int) -> float:
 
 @inlined
 def random_factor(connection: Record, y: int, x: int) -> float:
-    """A weight's factor in [-1, 1): the gene's id points into data that never changes."""
-    return 2.0 * fraction(combine(connection.id, (y << 32) + x)) - 1.0
+    """A weight's factor in [-1, 1): the gene's key points into data that never changes."""
+    if connection.random_key == 0:
+        return 1.0
+    return 2.0 * fraction(combine(connection.random_key, (y << 32) + x)) - 1.0

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neatfields.compiled.jit import inlined, kernel
+from neatfields.compiled.jit import Record, inlined, kernel
 from neatfields.compiled.memory import scratch, tail, wide
 from neatfields.compiled.records import Box
+from neatfields.encodings.fields.all_to_all import relay_all, relay_count, relayed_link_count
 from neatfields.encodings.fields.genome import (
     Genome,
     Genomes,
@@ -18,6 +19,7 @@ from neatfields.encodings.fields.genome import (
     genome_at,
 )
 from neatfields.encodings.fields.projection import TAP, Ends, link_count, project
+from neatfields.network.activations import Activation
 from neatfields.network.form import (
     BIAS,
     LINK,
@@ -30,8 +32,9 @@ from neatfields.network.form import (
     state_segment,
 )
 
-# For each neuron gene: how far it is from the outputs (0 if it reaches none), and its first row.
-_PLACE = np.dtype([("height", np.int32), ("row", np.int32)])
+# For each neuron gene: how far it is from the outputs (0 if it reaches none), its first row, and
+# the rows just before that, which relay its all-to-all connections.
+_PLACE = np.dtype([("height", np.int32), ("row", np.int32), ("relay", np.int32)])
 
 
 def develop(
@@ -55,7 +58,10 @@ def measure(genome: Genome) -> None:
             neurons += area(field_of(genome, neuron))
     for index in range(genome.header.connection_count):
         gene = genome.connections[index]
-        if gene.enabled:
+        if gene.enabled and gene.reach > Reach.LATERAL.value:
+            neurons += relay_count(gene, field_of(genome, gene.target))
+            links += relayed_link_count(gene, field_of(genome, gene.target))
+        elif gene.enabled:
             links += link_count(gene, field_of(genome, gene.source), field_of(genome, gene.target))
     genome.header.developed_neurons, genome.header.developed_links = neurons, links
 
@@ -108,12 +114,22 @@ def _develop_all(
                 ends = Ends(input_segment(row), 2 * row_step, port, wide(source.channels))
             else:
                 ends, weight = Ends(input_segment(row), 2 * row_step, BIAS, 0), weight * rules.bias
-            plain = gene.focus_y == gene.focus_x == 0 and not gene.random_factors
-            if plain and area(source) == area(target) == 1 and gene.reach < Reach.LATERAL.value:
+            if area(source) == area(target) == 1 and _is_plain(gene):
                 count = add_link(links, count, ends.segment, ends.source, weight)
+            elif gene.reach > Reach.LATERAL.value:
+                places[gene.target].relay -= relay_count(gene, target)
+                relay = places[gene.target].relay
+                count = relay_all(gene, target, ends, relay, networks.output_count, links, count)
             elif link_count(gene, source, target) > 0:
                 count = project(gene, weight, source, target, ends, taps, links, count)
         add_network(networks, index, row_count, links, count)
+
+
+@inlined
+def _is_plain(gene: Record) -> bool:
+    shaped = gene.focus_y | gene.focus_x | gene.offset_y | gene.offset_x | gene.pattern
+    plain: bool = shaped == 0 and gene.random_key == 0 and gene.reach < Reach.LATERAL.value
+    return plain
 
 
 @inlined
@@ -121,6 +137,7 @@ def _find_heights(genome: Genome, recurrent: bool, places: NDArray[Any]) -> int:
     """Outputs have height 1. In an acyclic network a neuron is higher than all that it feeds."""
     for neuron in range(genome.header.neuron_count):
         places[neuron].height = field_of(genome, neuron).role == Role.OUTPUT.value
+        places[neuron].relay = 0
     highest, rising = 1, True
     while rising:
         rising = False
@@ -139,11 +156,18 @@ def _assign_rows(
     genome: Genome, highest: int, row: int, places: NDArray[Any], activations: NDArray[Any]
 ) -> int:
     """Give every neuron that reaches an output a row for each cell. Returns the row count."""
+    for index in range(genome.header.connection_count):
+        gene = genome.connections[index]
+        if gene.enabled and gene.reach > Reach.LATERAL.value:
+            places[gene.target].relay += relay_count(gene, field_of(genome, gene.target))
     for height in range(highest, 0, -1):
         for neuron in range(genome.header.neuron_count):
             field = field_of(genome, neuron)
             if field.role == Role.INTERNAL.value and places[neuron].height == height:
-                places[neuron].row = row
+                for _ in range(places[neuron].relay):
+                    activations[row] = Activation.IDENTITY.value
+                    row += 1
+                places[neuron].row = places[neuron].relay = row
                 for _ in range(area(field)):
                     activations[row] = genome.neurons[neuron].activation
                     row += 1

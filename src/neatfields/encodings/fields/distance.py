@@ -59,9 +59,8 @@ def distance(one: Genome, other: Genome, rules: Rules) -> float:
     for index in range(right, right_end):
         unmatched += same_fields or _counts(other, other.connections[index], one)
     # The mean, as in NEAT. With the sum that the paper prints, its results do not reproduce.
-    total += rules.weight_distance * difference / max(matched, 1)
-    total += rules.connection_distance * unmatched
-    return total
+    weights: float = rules.weight_distance * difference / max(matched, 1)
+    return float(total + weights + rules.connection_distance * unmatched)
 
 
 @inlined

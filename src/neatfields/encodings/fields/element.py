@@ -20,10 +20,14 @@ from neatfields.encodings.fields.rules import Rules
 
 
 @inlined
-def draw_first_weights(genome: Genome, rules: Rules) -> None:
+def randomise(genome: Genome, rules: Rules) -> None:
+    """Make a member of the first generation from the ancestor."""
     for index in range(genome.header.connection_count):
         weight = rules.initial_weights * rules.weight_limit * signed(genome.header)
         genome.connections[index].weight = weight
+    for neuron in range(genome.header.neuron_count):
+        if is_internal(genome, neuron):
+            genome.neurons[neuron].activation = choose_activation(genome, rules)
 
 
 @inlined

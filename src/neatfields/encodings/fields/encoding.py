@@ -1,5 +1,6 @@
 """NEATfields behind the interface that a search uses."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.base import Encoding
 from neatfields.encodings.fields import breeding, file
+from neatfields.encodings.fields.adoption import adopt
 from neatfields.encodings.fields.ancestor import ancestor
 from neatfields.encodings.fields.development import develop
 from neatfields.encodings.fields.genome import CONNECTION, FIELD, HEADER, NEURON, Genomes
@@ -23,26 +25,35 @@ from neatfields.shapes import Interface
 class FieldEncoding(Encoding[Genomes]):
     operators = Operator
 
-    def __init__(self, interface: Interface, settings: Settings, seed: int) -> None:
+    def __init__(
+        self,
+        interface: Interface,
+        settings: Settings,
+        seed: int,
+        start: Sequence[file.StoredGenome],
+    ) -> None:
         self._interface = interface
         self._settings = settings
         self._seed = seed
-        self._founders = gather([ancestor(interface, settings)])
+        self._from_champions = len(start) > 0
+        self._founders = gather(
+            adopt(start, interface, settings) or [ancestor(interface, settings)]
+        )
         breeding.survey(self._founders)
-        header = self._founders.headers[0]
-        self.rules = rules_for(settings, interface, int(header["developed_links"]))
+        headers = self._founders.headers
+        self.rules = rules_for(settings, interface)
         for limit, size in ("neuron", "developed_neurons"), ("connection", "developed_links"):
-            if header[size] > self.rules[f"{limit}_limit"][0]:
+            if (largest := headers[size].max()) > self.rules[f"{limit}_limit"][0]:
                 raise InputError(
-                    f"the first networks have {header[size]:,} {limit}s: raise '{limit}_limit'"
+                    f"the first networks have {largest:,} {limit}s: raise '{limit}_limit'"
                 )
         self._innovations = np.zeros(settings.population + 1, INNOVATION)
         self._next_id = 1 + max(int(genes["id"].max()) for genes in self._founders[1:])
 
     def found(self, threads: Threads) -> Genomes:
-        count = self._settings.population
-        parents = np.zeros(count, np.int64)
-        return self.breed(self._founders, parents, np.zeros(count, np.bool_), 0, threads)
+        members, founders = np.arange(self._settings.population), len(self._founders.headers)
+        unchanged = (members < founders) & self._from_champions
+        return self.breed(self._founders, members % founders, unchanged, 0, threads)
 
     def breed(
         self,
@@ -54,8 +65,9 @@ class FieldEncoding(Encoding[Genomes]):
     ) -> Genomes:
         count, rules = len(parents), self.rules
         headers = np.empty(count, HEADER)
+        founding = generation == 0 and not self._from_champions
         fields, neurons, connections, most_neurons = breeding.plan(
-            genomes.headers, parents, unchanged, self._seed, generation, rules, headers
+            genomes.headers, parents, unchanged, founding, self._seed, generation, rules, headers
         )
         children = Genomes(
             headers,

@@ -9,15 +9,22 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from neatfields.encodings.fields.genome import CONNECTION, FIELD, NEURON, Reach, Role
+from neatfields.encodings.fields.patterns import PATTERNS
 from neatfields.encodings.fields.stock import Genes
 from neatfields.errors import InputError
 from neatfields.network.activations import Activation
-from neatfields.network.file import ActivationName, Weight
+from neatfields.network.file import Weight
+from neatfields.settings import ActivationName
 
 Id = Annotated[int, Meta(ge=0, le=2**62)]
 Place = Annotated[int, Meta(ge=0, le=10**8)]
 Side = Annotated[int, Meta(ge=1, le=10**8)]
 Focus = Annotated[int, Meta(ge=-127, le=127)]
+Extent = Annotated[int, Meta(ge=0, le=3)]
+Offset = Annotated[int, Meta(ge=-3, le=3)]
+
+
+_MOST_CELLS = 10**8
 
 
 class _Gene(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -41,11 +48,16 @@ class ConnectionGene(_Gene):
     source: Place
     target: Place
     weight: Weight
-    reach: Literal["local", "global", "lateral"]
+    reach: Literal["local", "global", "lateral", "uniform", "gaussian"]
     enabled: bool = True
-    random_factors: bool = False
+    random_key: Id = 0
     focus_y: Focus = 0
     focus_x: Focus = 0
+    pattern: Annotated[int, Meta(ge=0, lt=len(PATTERNS))] = 0
+    extent_y: Extent = 0
+    extent_x: Extent = 0
+    offset_y: Offset = 0
+    offset_x: Offset = 0
 
 
 class StoredGenome(msgspec.Struct, tag_field="encoding", tag="fields", forbid_unknown_fields=True):
@@ -102,6 +114,8 @@ def check(genes: Genes, recurrent: bool) -> None:
     for kind in genes:
         _require(len(kind) > 0, "it lacks fields, neurons or connections")
         _require(np.diff(kind["id"]) > 0, "its ids are not in rising order")
+    cells = fields["height"].astype(np.int64) * fields["width"]
+    _require(cells <= _MOST_CELLS, f"a field has over {_MOST_CELLS:,} cells")
     _require(neurons["field"] < len(fields), "a neuron is in a field that does not exist")
     _require(np.isin(np.arange(len(fields)), neurons["field"]), "a field has no neuron")
     _require((fields["role"] == Role.INTERNAL).any(), "it has no internal field")
@@ -115,7 +129,14 @@ def check(genes: Genes, recurrent: bool) -> None:
     _require(internal[sources] | internal[targets], "a connection joins an input to an output")
     crosses = neurons["field"][sources] != neurons["field"][targets]
     _require(crosses == (connections["reach"] == Reach.GLOBAL), "a connection has the wrong reach")
-    joints = connections[["source", "target", "reach"]]
+    patterned = connections["pattern"] > 0
+    shifted = (connections["offset_y"] | connections["offset_x"]) != 0
+    _require(crosses | ~(patterned | shifted), "a connection within a field has a detector")
+    extended = (connections["extent_y"] | connections["extent_x"]) != 0
+    _require(patterned | ~extended, "a connection has an extent but no pattern")
+    _require(not (patterned.any() and shifted.any()), "it has both patterns and offsets")
+    joints = connections[["source", "target", "reach", "offset_y", "offset_x"]].copy()
+    joints["reach"] = np.minimum(joints["reach"], Reach.LATERAL)
     _require(len(np.unique(joints)) == len(joints), "two neurons are joined twice")
     _require(recurrent or not _has_cycle(sources, targets), "it is acyclic but has a cycle")
 

@@ -26,6 +26,8 @@ class Reach(IntEnum):
     LOCAL = 0  # Within an element.
     GLOBAL = 1  # From one field to another.
     LATERAL = 2  # From the four neighbouring elements.
+    UNIFORM = 3  # From all other elements, equally.
+    GAUSSIAN = 4  # From all other elements, less with distance.
 
 
 FIELD = np.dtype(
@@ -52,14 +54,19 @@ NEURON = np.dtype(
 CONNECTION = np.dtype(
     [
         ("id", np.int64),
+        ("random_key", np.int64),  # Points to its random factors. 0 if it has none.
         ("weight", np.float32),
         ("source", np.int32),
         ("target", np.int32),
         ("reach", np.uint8),
         ("enabled", np.bool_),
-        ("random_factors", np.bool_),
         ("focus_y", np.int8),
         ("focus_x", np.int8),
+        ("pattern", np.uint8),  # Its feature detector. 0 if it has none.
+        ("extent_y", np.int8),
+        ("extent_x", np.int8),
+        ("offset_y", np.int8),
+        ("offset_x", np.int8),
     ],
     align=True,
 )
@@ -132,6 +139,18 @@ def area(field: Record) -> int:
 
 
 @kernel
+def joined(genome: Genome, source: int, target: int, reach: int, down: int, right: int) -> bool:
+    """Whether such a gene would join two neurons again. All lateral reaches overlap."""
+    for index in range(genome.header.connection_count):
+        gene = genome.connections[index]
+        if gene.source == source and gene.target == target:
+            alike = min(gene.reach, Reach.LATERAL.value) == min(reach, Reach.LATERAL.value)
+            if alike and gene.offset_y == down and gene.offset_x == right:
+                return True
+    return False
+
+
+@kernel
 def add_field(genome: Genome, height: int, width: int) -> int:
     index: int = genome.header.field_count
     genome.header.field_count += 1
@@ -167,6 +186,7 @@ def add_connection(genome: Genome, source: int, target: int, weight: float) -> R
     within = genome.neurons[source].field == genome.neurons[target].field
     connection.reach = Reach.LOCAL.value if within else Reach.GLOBAL.value
     connection.source, connection.target, connection.weight = source, target, weight
-    connection.enabled, connection.random_factors = True, False
-    connection.focus_y = connection.focus_x = 0
+    connection.enabled, connection.random_key = True, 0
+    connection.focus_y = connection.focus_x = connection.offset_y = connection.offset_x = 0
+    connection.pattern = connection.extent_y = connection.extent_x = 0
     return connection

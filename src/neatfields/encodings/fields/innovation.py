@@ -46,7 +46,7 @@ def _describe(child: Genome, parent: Record) -> int:
     key = combine(child.header.operator, child.header.neuron_count - parent.neuron_count)
     for index in range(parent.connection_count, child.header.connection_count):
         gene = child.connections[index]
-        key = combine(key, gene.reach)
+        key = combine(key, (gene.reach << 16) + (gene.offset_y << 8) + gene.offset_x)
         for end in gene.source, gene.target:
             old = end < parent.neuron_count
             key = combine(key, child.neurons[end].id if old else parent.neuron_count - end - 1)
@@ -60,5 +60,7 @@ def _number(child: Genome, parent: Record, next_id: int) -> int:
     for index in range(parent.neuron_count, child.header.neuron_count):
         child.neurons[index].id, next_id = next_id, next_id + 1
     for index in range(parent.connection_count, child.header.connection_count):
-        child.connections[index].id, next_id = next_id, next_id + 1
+        gene = child.connections[index]
+        gene.id, next_id = next_id, next_id + 1
+        gene.random_key = gene.id if gene.random_key else 0
     return next_id

@@ -1,4 +1,4 @@
-"""The links that one connection gene stands for (sections 2.2 and 2.3.3).
+"""The links that one connection gene stands for (sections 2.2, 2.3.3 and 2.4).
 
 Every reach is worked out one axis at a time, as a list of taps: pairs of a target position and a
 source position, with a factor. The links are then all combinations of a tap on each axis.
@@ -10,13 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import Record, inlined, kernel
+from neatfields.compiled.memory import wide
 from neatfields.encodings.fields.dehomogenisation import focal_factor, random_factor
 from neatfields.encodings.fields.genome import Reach, area
+from neatfields.encodings.fields.patterns import PATTERN_SIDE, PATTERNS
 from neatfields.network.form import add_link
 
 TAP = np.dtype(
-    [("target", np.int32), ("source", np.int32), ("position", np.int32), ("factor", np.float32)]
+    [
+        ("target", np.int32),
+        ("source", np.int32),
+        ("position", np.int32),  # Where its dehomogenisation is read.
+        ("pattern_place", np.int32),
+        ("factor", np.float64),
+    ]
 )
+
+_NEIGHBOURS = ((-1, 0), (0, -1), (0, 1), (1, 0))
 
 
 class Ends(NamedTuple):
@@ -29,12 +39,19 @@ class Ends(NamedTuple):
 
 
 @inlined
-def link_count(connection: Record, source: Record, target: Record) -> int:
-    if connection.reach == Reach.LATERAL.value:
+def link_count(gene: Record, source: Record, target: Record) -> int:
+    """At least as many as `project` adds. Links that fall off the source are counted."""
+    if gene.reach == Reach.LATERAL.value:
         count: int = 4 * area(target) - 2 * (target.height + target.width)
         return count
-    count = max(source.height, target.height) * max(source.width, target.width)
-    return count
+    down = _tap_count(source.height, target.height, gene.extent_y)
+    return down * _tap_count(source.width, target.width, gene.extent_x)
+
+
+@inlined
+def _tap_count(sources: int, targets: int, extent: int) -> int:
+    # Each target's tiles overhang the sources that it reads by at most two extents.
+    return max(sources, targets) + 2 * extent * targets
 
 
 @kernel
@@ -50,43 +67,55 @@ def project(
 ) -> int:
     """Add a gene's links after the first `count`. Returns the new count."""
     lateral = gene.reach == Reach.LATERAL.value
+    varies = gene.pattern != 0 or gene.random_key != 0
     for side in range(4 if lateral else 1):
-        down, right = _NEIGHBOURS[side] if lateral else (0, 0)
-        rows = _tap_axis(taps, 0, source.height, target.height, down, gene.focus_y)
-        end = _tap_axis(taps, rows, source.width, target.width, right, gene.focus_x)
+        down, right = _NEIGHBOURS[side] if lateral else (wide(gene.offset_y), wide(gene.offset_x))
+        rows = _tap_axis(taps, 0, source.height, target.height, down, gene.extent_y, gene.focus_y)
+        end = _tap_axis(taps, rows, source.width, target.width, right, gene.extent_x, gene.focus_x)
         for row in range(rows):
             y = taps[row]
-            segment = ends.segment + y.target * target.width * ends.segment_step
-            slot = ends.source + y.source * source.width * ends.source_step
+            first_segment = ends.segment + y.target * target.width * ends.segment_step
+            first_source = ends.source + y.source * source.width * ends.source_step
+            row_weight = weight * y.factor
             for column in range(rows, end):
                 x = taps[column]
-                scaled = weight * y.factor * x.factor
-                if gene.random_factors:
+                scaled = row_weight * x.factor
+                if varies:
+                    scaled *= PATTERNS[gene.pattern, y.pattern_place, x.pattern_place]
                     scaled *= random_factor(gene, y.position, x.position)
-                link_segment = segment + x.target * ends.segment_step
+                segment = first_segment + x.target * ends.segment_step
                 count = add_link(
-                    links, count, link_segment, slot + x.source * ends.source_step, scaled
+                    links, count, segment, first_source + x.source * ends.source_step, scaled
                 )
     return count
 
 
-_NEIGHBOURS = ((-1, 0), (0, -1), (0, 1), (1, 0))
-
-
 @kernel
 def _tap_axis(
-    taps: NDArray[Any], count: int, sources: int, targets: int, offset: int, focus: int
+    taps: NDArray[Any], count: int, sources: int, targets: int, offset: int, extent: int, focus: int
 ) -> int:
-    """Spread a smaller source over adjacent targets, and average a larger one (Fig. 5)."""
+    """Spread a smaller source over adjacent targets, and average a larger one (Fig. 5).
+
+    A target averages tiles that cover its sources without overlap (Fig. 10). A tile is a feature
+    detector, or just one cell.
+    """
+    span = 2 * extent + 1
     for target in range(targets):
         first = target * sources // targets
         read = max(1, (target + 1) * sources // targets - first)
-        for source in range(first, first + read):
-            if 0 <= source + offset < sources:
-                tap = taps[count]
-                tap.target, tap.source = target, source + offset
-                # On the larger field, or a focus would do nothing when pooling into one cell.
-                tap.position = source if sources > targets else target
-                tap.factor = focal_factor(focus, tap.position, max(sources, targets)) / read
-                count += 1
+        tiles = (read + span - 1) // span
+        first += (read - 1 - (tiles - 1) * span) // 2
+        for tile in range(tiles):
+            centre = first + tile * span
+            # On the larger field, or a focus would do nothing when pooling into one cell.
+            position = centre if sources > targets else target
+            factor = focal_factor(focus, position, max(sources, targets)) / tiles
+            for step in range(-extent, extent + 1):
+                # An offset counts in whole groups of sources, so that two offsets never overlap.
+                source = centre + step + offset * read
+                if 0 <= source < sources:
+                    tap = taps[count]
+                    tap.target, tap.source, tap.position = target, source, position
+                    tap.pattern_place, tap.factor = step + PATTERN_SIDE // 2, factor
+                    count += 1
     return count

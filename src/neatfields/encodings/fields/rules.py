@@ -7,6 +7,7 @@ import numpy as np
 
 from neatfields.compiled.jit import Record
 from neatfields.compiled.records import Box, boxed
+from neatfields.encodings.fields.patterns import MOST_PATTERNS, pattern_codes
 from neatfields.network.activations import Activation
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
@@ -33,24 +34,40 @@ class Operator(IntEnum):
     SERIAL_DUPLICATE = 9
     LATERAL_CONNECT = 10
     FOCUS = 11
-    WEIGHTS = 12
-    NONE = 13  # An elite, or a child that gave way to its parent.
-    FOUNDING = 14
+    DETECTOR = 12
+    WEIGHTS = 13
+    NONE = 14  # An elite, or a child that gave way to its parent.
+    FOUNDING = 15
 
 
-def rules_for(settings: Settings, interface: Interface, ancestor_links: int) -> Box:
+def rules_for(settings: Settings, interface: Interface) -> Box:
     structural = list(Operator)[: Operator.WEIGHTS]
     rates = [getattr(settings, f"{operator.name.lower()}_rate") for operator in structural]
     # The paper's limits leave room for about nine neurons to a cell at its largest size, 33x33.
     ports = max(interface.inputs.size, interface.outputs.size)
     neuron_limit = max(_PAPER_NEURON_LIMIT, 9 * ports)
+    outputs = (
+        sum(grid[2] for grid in interface.outputs.grids)
+        if settings.fields
+        else interface.outputs.size
+    )
+    ancestor_links = (interface.inputs.size + 2) * outputs
     connection_limit = max(_PAPER_CONNECTION_LIMIT, 10 * neuron_limit, 2 * ancestor_links)
+    patterns = pattern_codes(settings)
     return boxed(
         settings,
         cumulative_rates=np.cumsum(rates),
         neuron_limit=settings.neuron_limit or neuron_limit,
         connection_limit=settings.connection_limit or connection_limit,
         bias=float(interface.bias),
-        activation_count=1,
-        activations=np.resize([Activation.TANH], len(Activation)),
+        # Lists have a fixed length and a count, so that one compiled kernel serves all settings.
+        activation_count=len(settings.activations),
+        activations=np.resize(
+            [Activation[one.upper()] for one in settings.activations], len(Activation)
+        ),
+        pattern_count=len(patterns),
+        patterns=np.resize(np.array(patterns, np.int64), MOST_PATTERNS),
+        offsets=settings.detectors == "offset",
+        offset_sets=settings.detectors == "offset-set",
+        cumulative_extents=np.cumsum(settings.extent_chances) / sum(settings.extent_chances),
     )

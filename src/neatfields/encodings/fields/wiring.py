@@ -6,17 +6,18 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.jit import inlined, kernel
 from neatfields.encodings.fields.choices import NOTHING, add_random_connection, choose_neuron
-from neatfields.encodings.fields.genome import Genome, Reach, Role, is_internal
+from neatfields.encodings.fields.detectors import choose_offset, equip
+from neatfields.encodings.fields.genome import Genome, Reach, Role, is_internal, joined
 from neatfields.encodings.fields.rules import Rules
 
 _TRIES = 20
 
 
 @kernel
-def connect(genome: Genome, reach: Reach, rules: Rules, marks: NDArray[Any]) -> bool:
+def connect(genome: Genome, reach: int, rules: Rules, marks: NDArray[Any]) -> bool:
     """Join two neurons that no connection of this reach joins yet."""
     for _ in range(_TRIES):
-        if reach == Reach.GLOBAL:
+        if reach == Reach.GLOBAL.value:
             source = choose_neuron(genome, Role.BIAS, Role.INTERNAL, NOTHING)
             target = choose_neuron(genome, Role.INTERNAL, Role.OUTPUT, NOTHING)
             if genome.neurons[source].field == genome.neurons[target].field:
@@ -27,19 +28,14 @@ def connect(genome: Genome, reach: Reach, rules: Rules, marks: NDArray[Any]) -> 
             source = choose_neuron(genome, Role.INTERNAL, Role.INTERNAL, NOTHING)
             field = genome.neurons[source].field
             target = choose_neuron(genome, Role.INTERNAL, Role.INTERNAL, field)
-        if _joined(genome, source, target, reach):
+        down, right = choose_offset(genome, rules) if reach == Reach.GLOBAL.value else (0, 0)
+        if joined(genome, source, target, reach, down, right):
             continue
         if rules.recurrent or not _leads_to(genome, target, source, marks):
-            add_random_connection(genome, source, target, rules).reach = reach.value
-            return True
-    return False
-
-
-@inlined
-def _joined(genome: Genome, source: int, target: int, reach: Reach) -> bool:
-    for index in range(genome.header.connection_count):
-        gene = genome.connections[index]
-        if gene.source == source and gene.target == target and gene.reach == reach.value:
+            gene = add_random_connection(genome, source, target, rules)
+            gene.reach, gene.offset_y, gene.offset_x = reach, down, right
+            if reach == Reach.GLOBAL.value:
+                equip(genome, gene, rules)
             return True
     return False
 

@@ -1,0 +1,102 @@
+"""HyperNEAT is NEAT on the pattern network, and a decoder."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.jit import kernel
+from neatfields.compiled.lanes import load
+from neatfields.encodings.fields import file
+from neatfields.encodings.fields.encoding import FieldEncoding
+from neatfields.encodings.fields.genome import Genomes
+from neatfields.encodings.hyperneat.substrate import substrate_for
+from neatfields.network.form import BIAS, Networks, state_segment
+from neatfields.network.trials import SETTLE_STEPS, Phase, Trials
+from neatfields.settings import Settings
+from neatfields.shapes import Interface
+
+_NO_LINK_UP_TO = 0.2
+
+
+class StoredPattern(
+    msgspec.Struct, tag_field="encoding", tag="hyperneat", forbid_unknown_fields=True
+):
+    pattern: file.StoredGenome
+
+
+class HyperNeatEncoding(FieldEncoding):
+    def __init__(
+        self, interface: Interface, settings: Settings, seed: int, start: Sequence[StoredPattern]
+    ) -> None:
+        self._task_interface, self._weight_limit = interface, settings.weight_limit
+        self._substrate = substrate = substrate_for(interface, settings)
+        steps = SETTLE_STEPS if settings.recurrent_pattern else 1
+        self._queries = Trials([Phase(substrate.questions, steps)])
+        self._bounds = np.searchsorted(
+            substrate.segments, np.arange(2 * len(substrate.activations) + 1)
+        )
+        super().__init__(
+            Interface.of(substrate.questions.shape[1], 1),
+            msgspec.structs.replace(settings, recurrent=settings.recurrent_pattern),
+            seed,
+            [genome.pattern for genome in start],
+        )
+
+    def link_bounds(self, genomes: Genomes) -> NDArray[np.int64]:
+        return np.full(len(genomes.headers), len(self._substrate.sources))
+
+    def develop(self, genomes: Genomes, indices: NDArray[np.int64]) -> Networks:
+        substrate, interface, count = self._substrate, self._task_interface, len(indices)
+        rows, links = len(substrate.activations), len(substrate.sources) + len(substrate.copied)
+        networks = Networks.with_room(
+            interface.inputs.size, interface.outputs.size, count, count * rows, count * links
+        )
+        networks.first_row[:] = rows * np.arange(count + 1)
+        networks.activations.reshape(count, rows)[:] = substrate.activations
+        answers = self._queries.responses(super().develop(genomes, indices))[:, 0, 0]
+        scale = self._weight_limit / (1 - _NO_LINK_UP_TO)
+        _wire(
+            answers,
+            self._bounds,
+            substrate.sources,
+            substrate.copied,
+            scale,
+            interface.bias,
+            networks,
+        )
+        return networks
+
+    def stored(self, genomes: Genomes, index: int) -> StoredPattern:
+        return StoredPattern(super().stored(genomes, index))
+
+
+@kernel
+def _wire(
+    answers: NDArray[np.float32],
+    bounds: NDArray[np.int64],
+    sources: NDArray[np.int64],
+    copied: NDArray[np.int64],
+    scale: float,
+    bias: float,
+    networks: Networks,
+) -> None:
+    """Turn the pattern network's answers into links. The weak ones make none."""
+    size = 0
+    for index in range(len(answers)):
+        first_row = networks.first_row[index]
+        for segment in range(len(bounds) - 1):
+            row = segment // 2
+            if row < len(copied) and segment == state_segment(row):
+                networks.sources[size], networks.weights[size] = copied[row], 1.0
+                size += 1
+            for query in range(bounds[segment], bounds[segment + 1]):
+                answer, source = answers[index, query], load(sources, query)
+                weight = (answer - min(max(answer, -_NO_LINK_UP_TO), _NO_LINK_UP_TO)) * scale
+                if source == BIAS:
+                    networks.biases[first_row + row] = weight * bias
+                else:
+                    networks.sources[size], networks.weights[size] = source, weight
+                    size += weight != 0
+            networks.first_link[2 * first_row + segment + 1] = size
