@@ -21,8 +21,8 @@ from neatfields.shapes import Interface
 FORMAT_VERSION = 1
 MOST_FILE_BYTES = 256 * 2**20
 
-_PREDICTED_AT_ONCE = 4000
-_PREDICTION_LANES = 40
+_PREDICTED_AT_ONCE = 4096
+_PREDICTION_LANES = 32
 
 
 class Network:

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from neatfields.compiled.functions import clamp, gaussian, sine, tanh
+from neatfields.compiled.hints import keep_apart
 from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.lanes import Lanes, fma, lane_bits, where
 
@@ -34,6 +35,7 @@ def activate(codes: Lanes, total: Lanes) -> Lanes:
 
 @kernel
 def _activate_mixed(codes: Lanes, total: Lanes) -> Lanes:
+    keep_apart()
     result = total
     for code in range(_ACTIVATION_COUNT):
         if lane_bits(codes == code):

@@ -102,7 +102,7 @@ def new_slot(neuron: int) -> int:
 @inlined
 def add_link(links: NDArray[Any], count: int, segment: int, source: int, weight: float) -> int:
     """Note a link after the first `count` of a LINK array. Returns the new count."""
-    link = links[count]
+    link = tail(links, count)[0]
     link.segment, link.source, link.weight = segment, source, weight
     return count + 1
 
@@ -122,11 +122,11 @@ def add_network(
         size = ends[segment]
         ends[segment] = place
         place += size
-    for link in range(link_count):
-        if links[link].source == BIAS:
-            networks.biases[first_row + links[link].segment // 2] += links[link].weight
-            continue
-        slot = ends[links[link].segment]
-        networks.sources[slot] = links[link].source
-        networks.weights[slot] = links[link].weight
-        ends[links[link].segment] = slot + 1
+    for number in range(link_count):
+        link = links[number]
+        segment, source, weight = link.segment, link.source, link.weight
+        if source == BIAS:
+            tail(networks.biases, first_row)[segment >> 1] += weight
+        else:
+            slot = ends[segment]
+            networks.sources[slot], networks.weights[slot], ends[segment] = source, weight, slot + 1

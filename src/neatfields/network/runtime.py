@@ -4,6 +4,7 @@ Inputs and state are arrays of lanes. The weights are plain numbers when all lan
 network, and lanes when each runs its own.
 """
 
+from neatfields.compiled.hints import keep_rolled
 from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.lanes import LaneArray, Lanes, fma, lane_bits, load, spread, store
 from neatfields.network.activations import activate
@@ -17,6 +18,7 @@ def _add_segment(networks: Networks, segment: int, values: LaneArray, total: Lan
         source = load(values, load(networks.sources, link))
         total = fma(load(networks.weights, link), source, total)
         link += 1
+        keep_rolled()
     return total
 
 

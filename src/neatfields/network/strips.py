@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neatfields.compiled.hints import keep_rolled
 from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.lanes import (
     LaneArray,
@@ -186,6 +187,7 @@ def _add_segment(strips: Strips, segment: int, total: Lanes) -> Lanes:
         else:
             values = gather(strips.values, tail(strips.gathered, -1 - source), total)
         total = fma(load(strips.weights, entry), values, total)
+        keep_rolled()
     return total
 
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neatfields.compiled.hints import keep_apart
 from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.lanes import LaneArray, lane_array, load, store
-from neatfields.compiled.memory import tail
+from neatfields.compiled.memory import scratch, tail
 from neatfields.network.form import Networks, new_slot, old_slot, state_segment
 from neatfields.network.runtime import commit, drive, fire
 from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
@@ -16,11 +17,13 @@ from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
 SETTLE_STEPS = 20
 
 PHASE = np.dtype([("steps", np.int64), ("read", np.bool_)], align=True)
+# A neuron that can still change: its row, where its network's state starts, and its own old slot.
+_MOVER = np.dtype([("row", np.uint32), ("state", np.uint32), ("slot", np.uint32)])
 
 # A small network's step is one long chain of dependent instructions. Stepping a team of them in
 # turn lets the processor overlap the chains.
 _TEAM_ROWS = 24
-_WIDTHS = (4, 8, 16, 24, 40)
+_BLOCK_COSTS = {4: 9, 8: 10, 16: 15, 32: 24}  # Relative times of a step, by width.
 _VALUES_IN_A_PART = 100_000
 _STEPS_IN_A_PART = 1_000_000
 
@@ -43,7 +46,7 @@ class Trials:
         self.steps = self.episodes * sum(phase.steps for phase in phases)
         self._schedule = np.array([(phase.steps, phase.read) for phase in phases], PHASE)
         self._reads = sum(phase.read for phase in phases)
-        self._width = width or next((one for one in _WIDTHS if self.episodes <= one), _WIDTHS[-1])
+        self._width = width or _width_for(self.episodes)
         self._blocks = -(-self.episodes // self._width)
         # Spare lanes repeat the last episode, so that they never delay a fixed point.
         episodes = np.minimum(np.arange(self._blocks * self._width), self.episodes - 1)
@@ -59,11 +62,11 @@ class Trials:
             return np.stack(
                 [self._in_strips(networks, one) for one in range(networks.network_count)]
             )
-        scratch, moving = lane_array(3 * rows, self._width), np.empty((rows, 3), np.uint32)
+        values, moving = lane_array(3 * rows, self._width), scratch(_MOVER, rows)
         shape = networks.network_count, self._reads, networks.output_count
         outputs = np.empty((*shape, self._blocks * self._width), np.float32)
-        lanes = outputs.view(scratch.dtype)
-        _respond(networks, self._schedule, self._stimuli, scratch, moving, lanes)
+        lanes = outputs.view(values.dtype)
+        _respond(networks, self._schedule, self._stimuli, values, moving, lanes)
         return outputs[..., : self.episodes]
 
     def _in_strips(self, networks: Networks, index: int) -> NDArray[np.float32]:
@@ -83,13 +86,18 @@ class Trials:
                 return
 
 
+def _width_for(episodes: int) -> int:
+    """Wider lanes cost less for each episode, unless too many of them are spare."""
+    return min(_BLOCK_COSTS, key=lambda width: -(-episodes // width) * _BLOCK_COSTS[width])
+
+
 @kernel
 def _respond(
     networks: Networks,
     schedule: NDArray[Any],
     stimuli: LaneArray,
-    scratch: LaneArray,
-    moving: NDArray[np.uint32],
+    values: LaneArray,
+    moving: NDArray[Any],
     outputs: LaneArray,
 ) -> None:
     first_row, count = networks.first_row, len(networks.first_row) - 1
@@ -101,19 +109,17 @@ def _respond(
         slots = _state_of(networks, first, end)
         for block in range(outputs.shape[3]):
             for slot in range(slots):
-                store(scratch, slot, 0.0)
+                store(values, slot, 0.0)
             read = 0
             for phase in range(len(schedule)):
                 inputs = tail(stimuli, (block * len(schedule) + phase) * networks.input_count)
-                drives = tail(scratch, slots)
-                size = _first_step(networks, first, end, inputs, scratch, drives, moving)
-                for _ in range(1, schedule[phase].steps):
-                    # From a fixed point every further step would give the same values.
-                    if not _later_step(networks, scratch, drives, moving, size):
-                        break
+                drives = tail(values, slots)
+                size = _first_step(networks, first, end, inputs, values, drives, moving)
+                if schedule[phase].steps > 1:
+                    _hold(networks, values, drives, moving, size, schedule[phase].steps - 1)
                 if schedule[phase].read:
                     for index in range(first, end):
-                        state = tail(scratch, _state_of(networks, first, index))
+                        state = tail(values, _state_of(networks, first, index))
                         for output in range(networks.output_count):
                             row = first_row[index] + output
                             value = fire(networks, row, state, drive(networks, row, inputs))
@@ -137,12 +143,9 @@ def _first_step(
     inputs: LaneArray,
     team_state: LaneArray,
     drives: LaneArray,
-    moving: NDArray[np.uint32],
+    moving: NDArray[Any],
 ) -> int:
-    """Step a team under new inputs, and list the neurons that can still change under them.
-
-    For each, `drives` gets its drive, and `moving` its row, its network's state and its own slot.
-    """
+    """Step a team under new inputs, and list the neurons that can still change under them."""
     size = 0
     for index in range(first, end):
         first_neuron = networks.first_row[index] + networks.output_count
@@ -154,22 +157,32 @@ def _first_step(
             driven = drive(networks, row, inputs)
             store(state, new_slot(neuron), fire(networks, row, state, driven))
             store(drives, size, driven)
-            moving[size, 0], moving[size, 1], moving[size, 2] = row, start, start + old_slot(neuron)
+            mover = moving[size]
+            mover.row, mover.state, mover.slot = row, start, start + old_slot(neuron)
             bounds = tail(networks.first_link, state_segment(row))
             size += bounds[1] > bounds[0]
         commit(state, neuron_count)
     return size
 
 
-@inlined
-def _later_step(
-    networks: Networks, state: LaneArray, drives: LaneArray, moving: NDArray[np.uint32], size: int
-) -> bool:
-    """Returns whether any value changed."""
-    for item in range(size):
-        value = fire(networks, moving[item, 0], tail(state, moving[item, 1]), load(drives, item))
-        store(tail(state, moving[item, 2]), new_slot(0), value)
-    changed = False
-    for item in range(size):
-        changed |= commit(tail(state, moving[item, 2]), 1)
-    return changed
+@kernel
+def _hold(
+    networks: Networks,
+    state: LaneArray,
+    drives: LaneArray,
+    moving: NDArray[Any],
+    size: int,
+    steps: int,
+) -> None:
+    """Take more steps, or stop at a fixed point, from which each would give the same values."""
+    keep_apart()
+    for _ in range(steps):
+        for item in range(size):
+            mover = moving[item]
+            value = fire(networks, mover.row, tail(state, mover.state), load(drives, item))
+            store(tail(state, mover.slot), new_slot(0), value)
+        changed = False
+        for item in range(size):
+            changed |= commit(tail(state, moving[item].slot), 1)
+        if not changed:
+            break

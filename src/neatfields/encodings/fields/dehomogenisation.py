@@ -23,9 +23,9 @@ def refocus(genome: Genome) -> bool:
 @inlined
 def focal_factor(focus: int, position: int, size: int) -> float:
     """A weight's factor at one position on one axis."""
-    excess = abs(focus) / _FOCUS_SCALE - _HOMOGENEOUS_BELOW
-    if excess < 0:
+    if abs(focus) < _HOMOGENEOUS_BELOW * _FOCUS_SCALE:
         return 1.0
+    excess = abs(focus) / _FOCUS_SCALE - _HOMOGENEOUS_BELOW
     centre = 0.5 + (excess if focus > 0 else -excess) / (2 * (1 - _HOMOGENEOUS_BELOW))
     distance = (position + 0.5) / size - centre
     return math.exp(-_SHARPNESS * distance * distance)

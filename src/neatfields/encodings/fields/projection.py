@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import Record, inlined, kernel
-from neatfields.compiled.memory import wide
+from neatfields.compiled.memory import tail, wide
 from neatfields.encodings.fields.dehomogenisation import focal_factor, random_factor
 from neatfields.encodings.fields.genome import Reach, area
 from neatfields.encodings.fields.patterns import PATTERN_SIDE, PATTERNS
@@ -78,7 +78,7 @@ def project(
             first_source = ends.source + y.source * source.width * ends.source_step
             row_weight = weight * y.factor
             for column in range(rows, end):
-                x = taps[column]
+                x = tail(taps, column)[0]
                 scaled = row_weight * x.factor
                 if varies:
                     scaled *= PATTERNS[gene.pattern, y.pattern_place, x.pattern_place]
@@ -101,10 +101,12 @@ def _tap_axis(
     """
     span = 2 * extent + 1
     for target in range(targets):
-        first = target * sources // targets
-        read = max(1, (target + 1) * sources // targets - first)
-        tiles = (read + span - 1) // span
-        first += (read - 1 - (tiles - 1) * span) // 2
+        first, read, tiles = target, 1, 1
+        if sources != targets:
+            first = target * sources // targets
+            read = max(1, (target + 1) * sources // targets - first)
+            tiles = (read + span - 1) // span
+            first += (read - 1 - (tiles - 1) * span) // 2
         for tile in range(tiles):
             centre = first + tile * span
             # On the larger field, or a focus would do nothing when pooling into one cell.

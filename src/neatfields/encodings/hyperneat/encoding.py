@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.jit import kernel
 from neatfields.compiled.lanes import load
+from neatfields.compiled.memory import tail
 from neatfields.encodings.fields import file
 from neatfields.encodings.fields.encoding import FieldEncoding
 from neatfields.encodings.fields.genome import Genomes
@@ -56,6 +57,7 @@ class HyperNeatEncoding(FieldEncoding):
         networks.first_row[:] = rows * np.arange(count + 1)
         networks.activations.reshape(count, rows)[:] = substrate.activations
         answers = self._queries.responses(super().develop(genomes, indices))[:, 0, 0]
+        answers = np.ascontiguousarray(answers)
         scale = self._weight_limit / (1 - _NO_LINK_UP_TO)
         _wire(
             answers,
@@ -83,20 +85,23 @@ def _wire(
     networks: Networks,
 ) -> None:
     """Turn the pattern network's answers into links. The weak ones make none."""
-    size = 0
+    size, weakest = 0, np.float32(_NO_LINK_UP_TO)
     for index in range(len(answers)):
-        first_row = networks.first_row[index]
+        first_row, weights = networks.first_row[index], answers[index]
+        for query in range(len(sources)):
+            answer = weights[query]
+            weights[query] = (answer - min(max(answer, -weakest), weakest)) * np.float32(scale)
         for segment in range(len(bounds) - 1):
-            row = segment // 2
+            row, first = segment // 2, bounds[segment]
             if row < len(copied) and segment == state_segment(row):
                 networks.sources[size], networks.weights[size] = copied[row], 1.0
                 size += 1
-            for query in range(bounds[segment], bounds[segment + 1]):
-                answer, source = answers[index, query], load(sources, query)
-                weight = (answer - min(max(answer, -_NO_LINK_UP_TO), _NO_LINK_UP_TO)) * scale
-                if source == BIAS:
-                    networks.biases[first_row + row] = weight * bias
-                else:
-                    networks.sources[size], networks.weights[size] = source, weight
-                    size += weight != 0
+            if first < bounds[segment + 1] and sources[first] == BIAS:
+                networks.biases[first_row + row] = weights[first] * bias
+                first += 1
+            for query in range(first, bounds[segment + 1]):
+                weight = load(weights, query)
+                tail(networks.sources, size)[0] = load(sources, query)
+                tail(networks.weights, size)[0] = weight
+                size += weight != 0
             networks.first_link[2 * first_row + segment + 1] = size

@@ -17,7 +17,7 @@ MOST_QUERIES = 10_000_000
 
 
 class Substrate(NamedTuple):
-    """Every link that a network may have, sorted by segment."""
+    """Every link that a network may have, sorted by segment. A bias is the first in its own."""
 
     questions: NDArray[np.float32]  # (links, inputs of the pattern network)
     segments: NDArray[np.int64]  # (links,)
