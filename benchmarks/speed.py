@@ -145,6 +145,19 @@ def beside_numpy_hyperneat(size=100):
     return rates(map(pair, SEEDS), size)
 
 
+def neon_beside_neat(task):
+    """Generations 90 to 110, in which a DL1 genome has about 100 genes."""
+
+    def cost(preset, seed):
+        seen = []
+        settings = {"population": 1000, "generations": 110, "keep_going": True, "workers": 1}
+        nf.evolve(task, preset=preset, seed=seed, callback=seen.append, **settings)
+        return seen[-1].evaluations - seen[89].evaluations, seen[-1].seconds - seen[89].seconds
+
+    totals = np.sum([[cost("neon-dl1", seed), cost("neat", seed)] for seed in range(10)], axis=0)
+    return totals[:, 0] / totals[:, 1]
+
+
 # name: (unit, target ratio, measurement)
 ROWS = {
     "xor-1000": ("generations", 120, partial(beside_neat_python, "xor", 1000, 50, "generations")),
@@ -160,6 +173,7 @@ ROWS = {
     "one-episode-84x84": ("evaluations", 3, one_episode_beside_scipy),
     "arm": ("evaluations", 8, beside_scalar_arm),
     "hyperneat": ("evaluations", 4, beside_numpy_hyperneat),
+    "neon": ("evaluations", 0.5, partial(neon_beside_neat, "recall")),
 }
 
 
@@ -169,7 +183,7 @@ def main(names):
         unit, target, measure = ROWS[name]
         ours, theirs = measure()
         print(
-            f"| {name} | {unit}/s | {ours:,.0f} | {theirs:,.1f} | {ours / theirs:.1f} | {target} |",
+            f"| {name} | {unit}/s | {ours:,.0f} | {theirs:,.1f} | {ours / theirs:.3g} | {target} |",
             flush=True,
         )
 

@@ -103,3 +103,15 @@ def test_bad_settings_are_refused_before_anything_is_written(settings, message, 
 
 def test_numpy_numbers_are_accepted_as_settings():
     assert nf.evolve("xor", seed=np.int64(3), generations=np.int32(2)).seed == 3
+
+
+@pytest.mark.parametrize("preset", ["neon-dl3", "neon-rank", "hyperneat", "lfd4"])
+def test_every_encoding_gives_the_same_run_on_any_number_of_workers(preset):
+    settings = {
+        "preset": preset,
+        "seed": 1,
+        "generations": 15,
+        "population": 80,
+        "keep_going": True,
+    }
+    assert trace("recall", workers=1, **settings) == trace("recall", workers=3, **settings)

@@ -118,3 +118,17 @@ def test_a_stagnant_species_dwindles_unless_it_holds_the_best():
 
 def test_species_ranges_are_the_papers():
     assert [species_range(size) for size in (100, 150, 1000)] == [(2, 8), (3, 9), (35, 45)]
+
+
+@pytest.mark.parametrize("selection", ["rank", "tournament"])
+def test_rank_and_tournament_odds_fall_in_a_line_from_twice_the_average(selection):
+    population = population_with(selection=selection, population=20_010)
+    fitness = np.random.default_rng(0).permutation(20_010) * 1.0
+    population.judge(fitness)
+    population.breed()
+    parents, unchanged = population.parents
+    assert fitness[parents[unchanged]].tolist() == list(range(20_009, 19_999, -1))
+    tenths, _ = np.histogram(fitness[parents[~unchanged]], 10, (0, 20_010))
+    assert tenths / 2000 == pytest.approx(
+        np.arange(0.1, 2, 0.2), abs=0.01 if selection == "rank" else 0.08
+    )

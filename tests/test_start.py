@@ -8,7 +8,7 @@ from neatfields.presets import resolve
 from neatfields.search.population import Population
 
 
-@pytest.mark.parametrize("preset", ["lc-fr", "neat", "hyperneat"])
+@pytest.mark.parametrize("preset", ["lc-fr", "neat", "hyperneat", "neon"])
 def test_the_first_generation_holds_the_champion(preset, tmp_path):
     task = nf.task("recall", bits=2)
     first = nf.evolve(task, preset=preset, seed=0, generations=30, out=tmp_path)

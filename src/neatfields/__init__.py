@@ -8,15 +8,28 @@ if TYPE_CHECKING:
     from neatfields.model import Network, load
     from neatfields.search.evolve import evolve
     from neatfields.search.result import Result, Status
+    from neatfields.search.stages import Stage, evolve_in_stages
     from neatfields.tasks.registry import task
 
-__all__ = ["InputError", "Network", "Result", "Status", "evolve", "load", "task"]
+__all__ = [
+    "InputError",
+    "Network",
+    "Result",
+    "Stage",
+    "Status",
+    "evolve",
+    "evolve_in_stages",
+    "load",
+    "task",
+]
 
 # Imported on first use, so that `neatfields --help` does not wait for Numba.
 _HOMES = {
     "InputError": "errors",
     "Network": "model",
     "Result": "search.result",
+    "Stage": "search.stages",
+    "evolve_in_stages": "search.stages",
     "Status": "search.result",
     "evolve": "search.evolve",
     "load": "model",

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from neatfields.settings import Settings
+from neatfields.settings import GENE_MUTATIONS, Settings
 from neatfields.validation import checked, look_up
 
 
@@ -24,6 +24,19 @@ _LC_F = _LC | {"focus_rate": 0.03}
 _RANDOM = {"random_factor_chance": 0.25}
 _DETECTING = _LC_F | {"detector_rate": 0.02}
 _HYPERNEAT = {"encoding": "hyperneat", "activations": ("tanh", "sine", "gaussian", "absolute")}
+_NEON = _NEAT | {
+    "encoding": "neon",
+    "connect_rate": 0.05,
+    "self_connect_rate": 0.005,
+    "global_connect_rate": 0.0,
+    "weight_reset_chance": 10 / 92.4,  # 10% of all operations, beside 82.4% perturbations.
+    "weight_step": 0.24,
+}
+_DL1 = _NEON | {"population": 1000}
+# The paper's rates of deletion and volume increase are lost. These give its genome lengths.
+_DL2 = _DL1 | dict(zip(GENE_MUTATIONS, (0.05, 0.3, 0.3, 0.05), strict=True))
+_DL3 = _DL1 | dict(zip(GENE_MUTATIONS, (0.1, 0.15, 0.2, 0.05), strict=True))
+_UNSPECIATED = _DL1 | {"first_gene": "set"}
 _DEFAULT = _LC_F | {"shares": "rank", "survival": 0.2, "elite_above": 1}
 
 PRESETS = {
@@ -45,6 +58,20 @@ PRESETS = {
     "hyperneat-recurrent": Preset(
         "HyperNEAT, with cycles in the pattern network",
         _NEAT | _HYPERNEAT | {"recurrent_pattern": True},
+    ),
+    "neon": Preset("NEON as a direct encoding: each child gains one operation at the end", _NEON),
+    "neon-dl1": Preset("neon, with a population of 1,000", _DL1),
+    "neon-dl2": Preset("neon-dl1, with many deletions and changes of volume: short genomes", _DL2),
+    "neon-dl3": Preset("neon-dl1, with some deletions, substitutions and changes of volume", _DL3),
+    "neon-dl4": Preset(
+        "neon-dl1, with 20% of insertions within the sequence", _DL1 | {"insert_within_chance": 0.2}
+    ),
+    "neon-dl5": Preset(
+        "neon-dl1, with 40% of insertions within the sequence", _DL1 | {"insert_within_chance": 0.4}
+    ),
+    "neon-rank": Preset("neon-dl1, with rank selection", _UNSPECIATED | {"selection": "rank"}),
+    "neon-tournament": Preset(
+        "neon-dl1, with tournament selection", _UNSPECIATED | {"selection": "tournament"}
     ),
 }
 

@@ -23,6 +23,12 @@ ActivationName: TypeAlias = Literal[
 ]
 
 DESIGNED_PATTERNS = (1, 2, 3, 4, 5, 6, 7, 8, 13, 14)
+GENE_MUTATIONS = (
+    "key_substitution_chance",
+    "gene_deletion_chance",
+    "volume_increase_chance",
+    "volume_decrease_chance",
+)
 DEFAULT_GENERATIONS = 1000
 
 
@@ -46,10 +52,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         about("Threads. If unset, every core is used once generations are long enough to gain."),
     ] = None
 
+    compress: Annotated[
+        bool, about("Reward shorter genomes, and go on when solved. Needs `gene_deletion_chance`.")
+    ] = False
+    effects_above: Annotated[
+        float | None, about("Tally each operator's effects on parents of at least this fitness.")
+    ] = None
+
     # Networks
-    encoding: Annotated[Literal["fields", "hyperneat"], about("How genomes describe networks.")] = (
-        "fields"
-    )
+    encoding: Annotated[
+        Literal["fields", "neon", "hyperneat"], about("How genomes describe networks.")
+    ] = "fields"
     activations: Annotated[
         tuple[ActivationName, ...],
         Meta(min_length=1, max_length=8),
@@ -131,6 +144,24 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         about("The odds that a detector reaches 0, 1, 2 or 3 cells along an axis."),
     ] = (0.5, 0.5, 0.0, 0.0)
 
+    # NEON. Its operations have the rates above. A child gets one mutation: insertion, or these.
+    self_connect_rate: Annotated[Probability, about("Connect a neuron to itself.")] = 0.0
+    key_substitution_chance: Annotated[Probability, about("Give a gene a new key.")] = 0.0
+    gene_deletion_chance: Annotated[Probability, about("Delete a gene.")] = 0.0
+    volume_increase_chance: Annotated[Probability, about("Let a gene read one operation more.")] = (
+        0.0
+    )
+    volume_decrease_chance: Annotated[Probability, about("Let a gene read one operation less.")] = (
+        0.0
+    )
+    insert_within_chance: Annotated[
+        Probability, about("The chance that a new gene goes within the sequence, not at its end.")
+    ] = 0.0
+    first_gene: Annotated[
+        Literal["perturb", "set"],
+        about("What the first generation's one operation does to weights."),
+    ] = "perturb"
+
     # HyperNEAT
     substrate: Annotated[
         Literal["line", "sheets"] | None,
@@ -146,6 +177,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     recurrent_pattern: Annotated[bool, about("Allow cycles in the pattern network.")] = False
 
     # Speciation and selection
+    selection: Annotated[
+        Literal["species", "rank", "tournament"], about("How parents are chosen.")
+    ] = "species"
+    elites: Annotated[
+        int,
+        Meta(ge=0, le=10**7),
+        about("Kept unchanged by rank and tournament selection, up to half."),
+    ] = 10
+    tournament_size: Annotated[int, Meta(ge=1, le=100), about("Rivals for each child.")] = 2
     threshold: Annotated[Amount, about("The first distance that parts two species.")] = 4.0
     threshold_step: Annotated[
         Amount, about("How far the threshold moves in a generation, and its floor.")
@@ -176,6 +216,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if (total := sum(rates.values())) > 1 + 1e-9:
             largest = max(rates, key=rates.__getitem__)
             raise InputError(f"the operators' rates add up to {total:g}, over 1: lower {largest!r}")
+        if (total := sum(getattr(self, name) for name in GENE_MUTATIONS)) > 1 + 1e-9:
+            raise InputError(f"{', '.join(GENE_MUTATIONS)} add up to {total:g}, over 1: lower one")
+        if self.compress and not (self.encoding == "neon" and self.gene_deletion_chance):
+            raise InputError(
+                "'compress' needs genes that can be deleted: use the preset 'neon-dl2'"
+            )
         if sum(self.extent_chances) == 0:
             raise InputError("setting 'extent_chances' cannot be all zero: raise one")
         if self.detectors == "designed" and not set(self.patterns or ()) <= set(DESIGNED_PATTERNS):

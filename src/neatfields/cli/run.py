@@ -67,6 +67,11 @@ def _summary(result: Result, out: Path) -> str:
         f"\n{name.replace('_', ' ').capitalize()}: {value:g}"
         for name, value in result.measures.items()
     ]
+    measures += [
+        f"\n{name}: {one.children:,} children, {one.positive:.1%} better, {one.neutral:.1%} equal, "
+        f"{one.negative:.1%} worse"
+        for name, one in result.effects.items()
+    ]
     verdict = "Solved" if result.solved else "Did not solve"
     return (
         f"{verdict} {result.task.name} in {result.generations:,} generations "

@@ -46,6 +46,10 @@ class Encoding(ABC, Generic[Brood]):
         """Which of `operators` made each genome."""
 
     @abstractmethod
+    def gene_counts(self, brood: Brood, /) -> NDArray[np.int64]:
+        """The length of each genome, which compression works against."""
+
+    @abstractmethod
     def link_bounds(self, brood: Brood, /) -> NDArray[np.int64]:
         """The most links that each network can have, known before it is developed."""
 

@@ -22,8 +22,8 @@ from neatfields.search.population import Population
 from neatfields.search.result import Result, Status
 from neatfields.search.start import Start, genomes_of
 from neatfields.settings import DEFAULT_GENERATIONS, Settings
-from neatfields.tasks import registry
 from neatfields.tasks.base import Task
+from neatfields.tasks.registry import as_task
 
 
 def evolve(
@@ -52,7 +52,7 @@ def evolve(
     resolved = resolve(preset, **settings)
     seed = secrets.randbelow(2**31) if resolved.seed is None else resolved.seed
     resolved = msgspec.structs.replace(resolved, seed=seed)
-    problem = (task if isinstance(task, Task) else registry.task(task)).seeded(seed)
+    problem = as_task(task).seeded(seed)
     champions = [] if start is None else genomes_of(start)
     if out is not None:
         folder.require_free(Path(out))
@@ -86,7 +86,6 @@ class _Run:
         self._generations = settings.generations or unlimited
         self.population = Population(task.interface, settings, seed, start)
         self.out: Path | None = None
-        self._solved = False
         self._evaluations = self._steps = 0
 
     def advance(self) -> None:
@@ -95,18 +94,16 @@ class _Run:
         fitness, evaluations, steps, solvers = evaluate(population, self._task)
         self._evaluations += evaluations
         self._steps += steps
-        # Where fitness does not decide what a solution is, it cannot replace one on its own.
-        population.judge(fitness, may_crown=not self._solved or self._goal < math.inf)
+        population.judge(fitness)
         if self._task.tests_champions:
-            solvers = self._passing_champion()
-        for index in solvers:
-            if not self._solved or fitness[index] > population.best_fitness:
-                population.crown(index)
-                self._solved = True
-        self._solved |= population.best_fitness >= self._goal
+            self._test_a_champion()
+            return
+        candidates = np.array(solvers) if solvers else (fitness >= self._goal).nonzero()[0]
+        if len(candidates):
+            population.nominate(candidates[population.merit[candidates].argmax()], solves=True)
 
     def is_over(self) -> bool:
-        if self._solved and not self._settings.keep_going:
+        if self.population.solved and not (self._settings.keep_going or self._settings.compress):
             return True
         generation, seconds = self.population.generation, self._settings.seconds
         out_of_time = seconds is not None and generation > 0 and self._seconds() >= seconds
@@ -133,7 +130,7 @@ class _Run:
         return Result(
             best=best,
             best_fitness=self.population.best_fitness,
-            solved=self._solved,
+            solved=self.population.solved,
             generations=self.population.generation,
             evaluations=self._evaluations,
             steps=self._steps,
@@ -142,16 +139,18 @@ class _Run:
             task=self._task,
             settings=self._settings,
             out=self.out,
+            effects=self.population.effects.shares() if self.population.effects else {},
         )
 
-    def _passing_champion(self) -> list[int]:
+    def _test_a_champion(self) -> None:
         population = self.population
-        index = population.selection.untested_champion(
-            population.fitness, population.generation - 1
-        )
-        if index is None or (self._solved and population.fitness[index] <= population.best_fitness):
-            return []
-        return [index] if self._task.passes(population.develop(np.array([index]))) else []
+        index = population.selection.untested_champion(population.merit, population.generation - 1)
+        if (
+            index is not None
+            and population.would_crown(index, solves=True)
+            and self._task.passes(population.develop(np.array([index])))
+        ):
+            population.nominate(index, solves=True)
 
     def _seconds(self) -> float:
         return time.perf_counter() - compile_seconds() - self._started

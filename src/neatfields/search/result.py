@@ -5,7 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from neatfields.encodings.registry import genome_measures
 from neatfields.model import Network
+from neatfields.search.effects import Effects
 from neatfields.settings import Settings
 from neatfields.tasks.base import Task
 
@@ -34,11 +36,12 @@ class Result:
     task: Task
     settings: Settings
     out: Path | None
+    effects: dict[str, Effects]  # By operator, if the setting `effects_above` was given.
 
     @cached_property
     def measures(self) -> dict[str, float]:
         """What the papers report of a champion besides its fitness, such as new cases solved."""
-        return self.task.measures(self.best)
+        return self.task.measures(self.best) | genome_measures(self.best.genome, self.best.neurons)
 
     def __repr__(self) -> str:
         return (

@@ -1,7 +1,7 @@
 """Speciation selection (Inden et al. 2012, section 2.5), at an exact population size."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from neatfields.compiled.records import Box, boxed
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
 from neatfields.search.ranking import Ranking
+from neatfields.search.selection import Parents
 from neatfields.search.speciation import UNPLACED, place, species_range
 from neatfields.settings import Settings
 
@@ -28,11 +29,6 @@ SPECIES = np.dtype(
         ("offspring", np.int64),
     ]
 )
-
-
-class Parents(NamedTuple):
-    indices: NDArray[np.int64]  # (population,): one for each child
-    unchanged: NDArray[np.bool_]  # (population,): whether that child is an elite
 
 
 class SpeciesSelection:

@@ -8,7 +8,7 @@ from neatfields.errors import InputError
 from neatfields.settings import Settings
 from neatfields.shapes import Interface, Ports
 
-_MOST_GENES_IN_A_POPULATION = 500_000_000
+_MOST_GENES_IN_A_POPULATION = 100_000_000
 
 
 def port_genes(interface: Interface, as_fields: bool) -> Genes:

@@ -78,13 +78,13 @@ def breed(
     rules = rule_box[0]
     for index in range(first, end):
         parent, child = genome_at(genomes, parents[index]), genome_at(children, index)
-        _inherit(parent, child)
+        inherit(parent, child)
         if child.header.operator < Operator.WEIGHTS.value:
             if not _restructure(child, rules, scratch):
                 # The operator found nothing to do, and an evaluation should not go to a mere copy.
                 child.header.operator = Operator.WEIGHTS.value
             elif not _fits(child, rules):
-                _inherit(parent, child)
+                inherit(parent, child)
                 child.header.operator = Operator.NONE.value
         if child.header.operator == Operator.WEIGHTS.value:
             element.mutate_weights(child, rules)
@@ -101,7 +101,7 @@ def survey(genomes: Genomes) -> None:
 
 
 @inlined
-def _inherit(parent: Genome, child: Genome) -> None:
+def inherit(parent: Genome, child: Genome) -> None:
     old, new = parent.header, child.header
     new.field_count, new.neuron_count = old.field_count, old.neuron_count
     new.connection_count = old.connection_count

@@ -171,4 +171,8 @@ def _assign_rows(
                 for _ in range(area(field)):
                     activations[row] = genome.neurons[neuron].activation
                     row += 1
+            elif field.role == Role.OUTPUT.value and height == 1:
+                gene = genome.neurons[neuron]
+                for cell in range(area(field) if gene.activation else 0):
+                    activations[gene.port + cell * field.channels] = gene.activation
     return row

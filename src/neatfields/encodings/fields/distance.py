@@ -99,11 +99,11 @@ def _has_field(genome: Genome, field_id: int) -> bool:
 
 @kernel
 def _own_neurons(owner: Genome, other: Genome) -> int:
-    count = match = 0
+    """The neurons of a NEON phenotype are not sorted by id, so each is searched for."""
+    count = 0
     for index in range(owner.header.neuron_count):
-        own_id = owner.neurons[index].id
-        while match < other.header.neuron_count - 1 and other.neurons[match].id < own_id:
-            match += 1
-        if other.neurons[match].id != own_id:
-            count += _has_field(other, field_of(owner, index).id)
+        matched = False
+        for match in range(other.header.neuron_count):
+            matched |= other.neurons[match].id == owner.neurons[index].id
+        count += not matched and _has_field(other, field_of(owner, index).id)
     return count

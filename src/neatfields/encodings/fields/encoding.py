@@ -12,11 +12,10 @@ from neatfields.encodings.fields import breeding, file
 from neatfields.encodings.fields.adoption import adopt
 from neatfields.encodings.fields.ancestor import ancestor
 from neatfields.encodings.fields.development import develop
-from neatfields.encodings.fields.genome import CONNECTION, FIELD, HEADER, NEURON, Genomes
+from neatfields.encodings.fields.genome import HEADER, Genomes
 from neatfields.encodings.fields.innovation import INNOVATION, number_innovations
-from neatfields.encodings.fields.rules import Operator, rules_for
+from neatfields.encodings.fields.rules import Operator, require_within_limits, rules_for
 from neatfields.encodings.fields.stock import gather, genes_of
-from neatfields.errors import InputError
 from neatfields.network.form import Networks
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
@@ -40,13 +39,8 @@ class FieldEncoding(Encoding[Genomes]):
             adopt(start, interface, settings) or [ancestor(interface, settings)]
         )
         breeding.survey(self._founders)
-        headers = self._founders.headers
         self.rules = rules_for(settings, interface)
-        for limit, size in ("neuron", "developed_neurons"), ("connection", "developed_links"):
-            if (largest := headers[size].max()) > self.rules[f"{limit}_limit"][0]:
-                raise InputError(
-                    f"the first networks have {largest:,} {limit}s: raise '{limit}_limit'"
-                )
+        require_within_limits(self._founders.headers, self.rules)
         self._innovations = np.zeros(settings.population + 1, INNOVATION)
         self._next_id = 1 + max(int(genes["id"].max()) for genes in self._founders[1:])
 
@@ -66,15 +60,10 @@ class FieldEncoding(Encoding[Genomes]):
         count, rules = len(parents), self.rules
         headers = np.empty(count, HEADER)
         founding = generation == 0 and not self._from_champions
-        fields, neurons, connections, most_neurons = breeding.plan(
+        *room, most_neurons = breeding.plan(
             genomes.headers, parents, unchanged, founding, self._seed, generation, rules, headers
         )
-        children = Genomes(
-            headers,
-            np.empty(fields, FIELD),
-            np.empty(neurons, NEURON),
-            np.empty(connections, CONNECTION),
-        )
+        children = Genomes.with_room(headers, *room)
 
         def breed_some(first: int, end: int) -> None:
             scratch = np.empty(most_neurons, np.int32)
@@ -91,6 +80,9 @@ class FieldEncoding(Encoding[Genomes]):
 
     def operators_used(self, genomes: Genomes) -> NDArray[np.int64]:
         return genomes.headers["operator"]
+
+    def gene_counts(self, genomes: Genomes) -> NDArray[np.int64]:
+        return genomes.headers["connection_count"]
 
     def link_bounds(self, genomes: Genomes) -> NDArray[np.int64]:
         return genomes.headers["developed_links"]

@@ -100,6 +100,17 @@ class Genomes(NamedTuple):
     neurons: NDArray[Any]
     connections: NDArray[Any]
 
+    @classmethod
+    def with_room(
+        cls, headers: NDArray[Any], fields: int, neurons: int, connections: int
+    ) -> "Genomes":
+        return cls(
+            headers,
+            np.empty(fields, FIELD),
+            np.empty(neurons, NEURON),
+            np.empty(connections, CONNECTION),
+        )
+
 
 class Genome(NamedTuple):
     """A view of one genome. The arrays begin at its genes, and the header counts them."""

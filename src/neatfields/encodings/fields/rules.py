@@ -1,13 +1,15 @@
 """The operators, and the settings in the form that kernels read."""
 
 from enum import IntEnum
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neatfields.compiled.jit import Record
 from neatfields.compiled.records import Box, boxed
 from neatfields.encodings.fields.patterns import MOST_PATTERNS, pattern_codes
+from neatfields.errors import InputError
 from neatfields.network.activations import Activation
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
@@ -71,3 +73,9 @@ def rules_for(settings: Settings, interface: Interface) -> Box:
         offset_sets=settings.detectors == "offset-set",
         cumulative_extents=np.cumsum(settings.extent_chances) / sum(settings.extent_chances),
     )
+
+
+def require_within_limits(headers: NDArray[Any], rules: Box) -> None:
+    for limit, size in ("neuron", "developed_neurons"), ("connection", "developed_links"):
+        if (largest := headers[size].max()) > rules[f"{limit}_limit"][0]:
+            raise InputError(f"the first networks have {largest:,} {limit}s: raise '{limit}_limit'")

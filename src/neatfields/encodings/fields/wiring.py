@@ -31,7 +31,7 @@ def connect(genome: Genome, reach: int, rules: Rules, marks: NDArray[Any]) -> bo
         down, right = choose_offset(genome, rules) if reach == Reach.GLOBAL.value else (0, 0)
         if joined(genome, source, target, reach, down, right):
             continue
-        if rules.recurrent or not _leads_to(genome, target, source, marks):
+        if rules.recurrent or not leads_to(genome, target, source, marks):
             gene = add_random_connection(genome, source, target, rules)
             gene.reach, gene.offset_y, gene.offset_x = reach, down, right
             if reach == Reach.GLOBAL.value:
@@ -41,7 +41,7 @@ def connect(genome: Genome, reach: int, rules: Rules, marks: NDArray[Any]) -> bo
 
 
 @inlined
-def _leads_to(genome: Genome, start: int, goal: int, reached: NDArray[Any]) -> bool:
+def leads_to(genome: Genome, start: int, goal: int, reached: NDArray[Any]) -> bool:
     """Disabled connections count, so that enabling one can never close a cycle."""
     for neuron in range(genome.header.neuron_count):
         reached[neuron] = neuron == start

@@ -1,0 +1,51 @@
+"""Rank and tournament selection, with which Inden (2008) compares speciation."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neatfields.compiled.random import Purpose
+from neatfields.compiled.threads import Threads
+from neatfields.encodings.fields.genome import Genomes
+from neatfields.search.ranking import Ranking
+from neatfields.search.selection import Parents
+from neatfields.settings import Settings
+
+
+class UnspeciatedSelection:
+    count = 1
+
+    def __init__(self, settings: Settings, seed: int) -> None:
+        self._settings, self._seed = settings, seed
+        self._ranking = Ranking.with_room(settings.population)
+        self._tested_fitness = -math.inf
+
+    def rank(
+        self, genomes: Genomes, fitness: NDArray[np.float64], generation: int, threads: Threads
+    ) -> None:
+        self._ranking.sort(fitness)
+
+    def untested_champion(self, fitness: NDArray[np.float64], generation: int) -> int | None:
+        """The best, unless its like was tested just before."""
+        champion = int(self._ranking.order[0])
+        previous, self._tested_fitness = self._tested_fitness, fitness[champion]
+        return champion if fitness[champion] != previous else None
+
+    def choose_parents(self, generation: int) -> Parents:
+        generator = np.random.default_rng([self._seed, Purpose.SELECTION, generation])
+        size = self._settings.population
+        elites = min(self._settings.elites, size // 2)
+        births = size - elites
+        if self._settings.selection == "tournament":
+            places = generator.integers(size, size=(self._settings.tournament_size, births)).min(
+                axis=0
+            )
+        else:
+            # One spin of a wheel with evenly spaced pointers. The odds fall in a straight line
+            # from twice the average to nothing, so the share of the best x is 1 - (1 - x)^2.
+            pointers = (np.arange(births) + generator.random()) / births
+            places = (size * (1 - np.sqrt(1 - pointers))).astype(np.int64).clip(max=size - 1)
+        # Elites come last, so that they lose ties and neutral changes can spread.
+        chosen = self._ranking.order[np.append(places, np.arange(elites))]
+        return Parents(chosen, np.arange(size) >= births)
