@@ -74,7 +74,7 @@ def _may_join(
     within = genome.neurons[source].field == genome.neurons[target].field
     if joined(genome, source, target, Reach.LOCAL.value if within else Reach.GLOBAL.value, 0, 0):
         return False
-    return recipe.recurrent or not leads_to(genome, target, source, marks)  # type: ignore[no-any-return]
+    return recipe.recurrent or not leads_to(genome, target, source, marks)
 
 
 @kernel
