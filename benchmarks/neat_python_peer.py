@@ -1,11 +1,13 @@
 """neat-python 2.0.0 on our tasks, used as its manual shows and with its XOR example's settings."""
 
+import functools
 import math
 import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
 
+import gymnasium
 import neat
 import numba
 
@@ -17,11 +19,11 @@ class Measured(NamedTuple):
     seconds: float
 
 
-def configuration(inputs, population, activation, feed_forward):
+def configuration(inputs, population, activation, feed_forward, outputs=1):
     mutable = {"weight": (0.0, 1.0, 0.8), "bias": (0.0, 1.0, 0.7), "response": (1.0, 0.0, 0.0)}
     genome = {
         "num_inputs": inputs,
-        "num_outputs": 1,
+        "num_outputs": outputs,
         "num_hidden": 0,
         "feed_forward": feed_forward,
         "initial_connection": "full",
@@ -158,7 +160,21 @@ def _rates(state, force):
     return velocity, acceleration, spin1, rate1, spin2, rate2
 
 
+_environment = functools.cache(gymnasium.make)
+
+
+def cart_pole(network):
+    environment = _environment("CartPole-v1")
+    (observation, _), steps, over = environment.reset(), 0, False
+    while not over:
+        action = int(network.activate(observation.tolist())[0] > 0.5)
+        observation, _, terminated, truncated, _ = environment.step(action)
+        steps, over = steps + 1, terminated or truncated
+    return steps, steps
+
+
 TASKS = {
+    "cart-pole": (4, "sigmoid", neat.nn.FeedForwardNetwork, cart_pole),
     "xor": (2, "sigmoid", neat.nn.FeedForwardNetwork, xor),
     "recall": (1, "tanh", neat.nn.RecurrentNetwork, recall),
     "double-pole-no-velocity": (3, "tanh", neat.nn.RecurrentNetwork, double_pole_no_velocity),

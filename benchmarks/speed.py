@@ -13,6 +13,7 @@ import sys
 import time
 from functools import partial
 
+import interfaces
 import neat_python_peer
 import numpy as np
 import numpy_hyperneat
@@ -174,6 +175,14 @@ ROWS = {
     "arm": ("evaluations", 8, beside_scalar_arm),
     "hyperneat": ("evaluations", 4, beside_numpy_hyperneat),
     "neon": ("evaluations", 0.5, partial(neon_beside_neat, "recall")),
+    "flock-step": ("network steps", 50, interfaces.flock_step),
+    "step-5": ("steps", 1, partial(interfaces.step, 4, 1)),
+    "step-100": ("steps", 10, partial(interfaces.step, 19, 5)),
+    "predict": ("rows", 200, interfaces.predict),
+    "acrobot-share": ("steps", 0.85, partial(interfaces.beside_bare, "Acrobot-v1")),
+    "cart-pole-share": ("steps", 0.85, partial(interfaces.beside_bare, "CartPole-v1")),
+    "cart-pole": ("steps", 20, interfaces.cart_pole),
+    "compiled-task": ("steps", 0.5, interfaces.compiled_task),
 }
 
 

@@ -61,7 +61,7 @@ ROWS = {
         6,
         1,
         {"pattern": VERTICAL_LINE, "extent_x": 1},
-        [[-0.5, 0.5, -0.5, -0.5, 0.5, -0.5]],
+        np.divide([[-1, 1, -1, -1, 1, -1]], 6),
     ),
     "offset, equal": (3, 3, {"offset_x": 1}, [[0, 1, 0], [0, 0, 1], [0, 0, 0]]),
     "offset, larger": (2, 4, {"offset_x": -1}, [[0, 0], [0, 0], [1, 0], [1, 0]]),
@@ -89,7 +89,7 @@ def test_a_detector_lays_its_pattern_around_the_corresponding_cell():
 
 def test_detectors_tile_a_larger_source_without_overlap():
     matrix = developed((6, 9), (1, 1), pattern=FIRST_RANDOM, extent_y=1, extent_x=1)
-    expected = np.tile(PATTERNS[FIRST_RANDOM, 2:5, 2:5], (2, 3)) / 6
+    expected = np.tile(PATTERNS[FIRST_RANDOM, 2:5, 2:5], (2, 3)) / 54
     np.testing.assert_allclose(matrix.reshape(6, 9), expected, atol=1e-6)
 
 

@@ -10,7 +10,7 @@ from neatfields.tasks.registry import TASKS
 
 def trace(task, **settings):
     history = []
-    result = nf.evolve(task, callback=lambda status: history.append(status[:-1]), **settings)
+    result = nf.evolve(task, callback=lambda status: history.append(status[:-2]), **settings)
     return history, result.steps, result.best.genome
 
 

@@ -52,11 +52,11 @@ def test_each_operator_keeps_the_invariants(operator, seed, interface, recurrent
         file.check(child, recurrent)
         assert abs(child.connections["weight"]).max() <= 3
         for old, new in zip(parent, child, strict=True):
-            np.testing.assert_array_equal(new["id"][: len(old)], old["id"])
-        is_port = parent.fields["role"] != Role.INTERNAL
-        assert (child.fields[: len(is_port)][is_port] == parent.fields[is_port]).all()
-        internal = np.flatnonzero(child.fields["role"][child.neurons["field"]] == Role.INTERNAL)
-        assert set(internal) <= set(child.connections["source"]) & set(child.connections["target"])
+            assert set(old["id"]) <= set(new["id"]) or operator.name.startswith("DELETE")
+        ports = [
+            one.fields[one.fields["role"] != Role.INTERNAL].tolist() for one in (parent, child)
+        ]
+        assert ports[0] == ports[1]
 
 
 @pytest.mark.parametrize("operator", STRUCTURAL, ids=lambda one: one.name)
@@ -188,3 +188,53 @@ def test_distance_equals_its_twin_and_its_bound_holds(seed):
         expected = twins.distance(genes_of(brood, one), genes_of(brood, other), resolve(**weights))
         assert got == pytest.approx(expected, abs=1e-5)
         assert least <= got
+
+
+def by_ids(genes):
+    ids, fields = genes.neurons["id"], genes.fields["id"][genes.neurons["field"]]
+    connections = {
+        (gene["id"], ids[gene["source"]], ids[gene["target"]]) for gene in genes.connections
+    }
+    return set(zip(ids, fields, strict=True)), connections
+
+
+@given(seeds)
+def test_deleting_a_neuron_takes_its_connections_and_leaves_the_rest(seed):
+    parent, children = offspring(Operator.DELETE_NEURON, INTERFACES[2], seed)
+    neurons, connections = by_ids(parent)
+    for child in children:
+        ((gone, _),) = neurons - by_ids(child)[0]
+        assert by_ids(child)[1] == {one for one in connections if gone not in one[1:]}
+
+
+def test_crossover_mixes_the_weights_of_genes_with_equal_ids():
+    still = dict.fromkeys(RATES, 0.0) | {"weight_share": 0.0}
+    _, brood = twins.last(twins.lineage(INTERFACES[2], 0, 2, population=40, rate=0.06))
+    other = np.flatnonzero(
+        brood.headers["connection_digest"] != brood.headers["connection_digest"][0]
+    )[-1]
+    encoding = encoding_for(INTERFACES[2], resolve(population=200, **still), 0)
+    children = encoding.breed(
+        brood, np.zeros(200, int), np.zeros(200, bool), 9, Threads(), np.full(200, other)
+    )
+    first, mate = (
+        genes_of(brood, 0).connections,
+        dict(genes_of(brood, other).connections[["id", "weight"]].tolist()),
+    )
+    offered = np.float32([mate.get(gene["id"], gene["weight"]) for gene in first])
+    weights = np.array([genes_of(children, index).connections["weight"] for index in range(200)])
+    assert ((weights == first["weight"]) | (weights == offered)).all()
+    assert (weights == offered)[:, offered != first["weight"]].mean() == pytest.approx(
+        0.5, abs=0.05
+    )
+
+
+def test_a_sparse_start_gives_each_neuron_a_few_inputs_and_like_genes_one_id():
+    _, brood = twins.last(twins.lineage(Interface.of(5000, 2), 0, 0, 200, initial_inputs=4))
+    meanings = {}
+    for index in range(200):
+        file.check(genes := genes_of(brood, index), recurrent=True)
+        assert len(genes.connections) == 2 * (1 + 4 + 1)
+        for gene_id, *ends in genes.connections[["id", "source", "target"]].tolist():
+            assert meanings.setdefault(gene_id, ends) == ends
+    assert len(meanings) == len(set(map(tuple, meanings.values()))) > 1000

@@ -93,7 +93,7 @@ def test_shares_survivors_and_elites_follow_the_paper():
     population.judge(fitness)
     membership = population.selection._membership.copy()
     population.breed()
-    parents, unchanged = population.parents
+    parents, unchanged, _ = population.parents
     means = np.bincount(membership, fitness) / np.bincount(membership)
     assert len(means) > 3
     for species, mean in enumerate(means):
@@ -126,9 +126,19 @@ def test_rank_and_tournament_odds_fall_in_a_line_from_twice_the_average(selectio
     fitness = np.random.default_rng(0).permutation(20_010) * 1.0
     population.judge(fitness)
     population.breed()
-    parents, unchanged = population.parents
+    parents, unchanged, _ = population.parents
     assert fitness[parents[unchanged]].tolist() == list(range(20_009, 19_999, -1))
     tenths, _ = np.histogram(fitness[parents[~unchanged]], 10, (0, 20_010))
     assert tenths / 2000 == pytest.approx(
         np.arange(0.1, 2, 0.2), abs=0.01 if selection == "rank" else 0.08
     )
+
+
+@pytest.mark.parametrize("selection", ["species", "rank"])
+def test_mates_are_drawn_at_the_crossover_chance_and_are_never_the_fitter(selection):
+    population = population_with(selection=selection, population=5000, crossover_chance=0.3)
+    population.judge(fitness := first_weights(population))
+    population.breed()
+    parents, _, mates = population.parents
+    assert (parents != mates).mean() == pytest.approx(0.3, abs=0.03)
+    assert (fitness[parents] >= fitness[mates]).all()

@@ -37,7 +37,7 @@ def test_champions_of_different_runs_keep_their_function_and_share_no_new_id():
     results = [
         nf.evolve(task, seed=seed, generations=15, keep_going=True, **busy) for seed in range(4)
     ]
-    genomes = [result.best.genome for result in results]
+    genomes = [result.best for result in results]
     population = Population(task.interface, resolve(busy.pop("preset"), **busy), 0, genomes)
     population.breed()
     scores = task.evaluate(population.develop(np.arange(4))).fitness

@@ -82,7 +82,7 @@ def batch(stored, inputs, outputs):
 def lineage(interface, seed, generations, population=6, preset="lc-fr", rate=None, **changes):
     """Yields (encoding, brood) along a random walk in which structure changes often."""
     if rate is not None:
-        changes = dict.fromkeys(RATES, rate) | changes
+        changes = dict.fromkeys(RATES, rate) | {"delete_neuron_rate": rate / 4} | changes
     encoding = encoding_for(interface, resolve(preset, population=population, **changes), seed)
     generator, threads = np.random.default_rng(seed), Threads()
     brood = encoding.found(threads)
@@ -144,7 +144,7 @@ def gene_matrix(gene, source, target):
             y, x = (
                 centre[axis] if sources[axis] > targets[axis] else cell[axis] for axis in (0, 1)
             )
-            weight = gene["weight"] / len(centres)
+            weight = gene["weight"] / (len(reads[0]) * len(reads[1]))
             weight *= _focal(int(gene["focus_y"]), y, max(sources[0], targets[0]))
             weight *= _focal(int(gene["focus_x"]), x, max(sources[1], targets[1]))
             if gene["random_key"]:
@@ -221,7 +221,7 @@ def distance(one, other, settings):
     return (
         settings.neuron_distance * len(neurons[0] ^ neurons[1])
         + settings.connection_distance * len(weights[0].keys() ^ weights[1].keys())
-        + settings.weight_distance * np.mean(gaps)
+        + settings.weight_distance * np.mean(gaps or 0)
         + settings.field_distance * len(fields[0].keys() ^ fields[1].keys())
         + settings.size_distance * sizes
     )

@@ -5,18 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from neatfields.errors import InputError
+    from neatfields.flock import Flock
     from neatfields.model import Network, load
+    from neatfields.problems.naming import task
+    from neatfields.search.asking import Search
     from neatfields.search.evolve import evolve
     from neatfields.search.result import Result, Status
     from neatfields.search.stages import Stage, evolve_in_stages
-    from neatfields.tasks.registry import task
+    from neatfields.tasks.compiled import compiled_task
 
 __all__ = [
+    "Flock",
     "InputError",
     "Network",
     "Result",
+    "Search",
     "Stage",
     "Status",
+    "compiled_task",
     "evolve",
     "evolve_in_stages",
     "load",
@@ -33,7 +39,10 @@ _HOMES = {
     "Status": "search.result",
     "evolve": "search.evolve",
     "load": "model",
-    "task": "tasks.registry",
+    "task": "problems.naming",
+    "Flock": "flock",
+    "Search": "search.asking",
+    "compiled_task": "tasks.compiled",
 }
 
 

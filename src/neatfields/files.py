@@ -4,7 +4,7 @@ import os
 import secrets
 from pathlib import Path
 
-from neatfields.errors import InputError
+from neatfields.errors import InputError, SaveError
 
 
 def read_text(path: Path, most_bytes: int) -> str:
@@ -29,7 +29,7 @@ def write_whole(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        raise SaveError(error.errno, error.strerror, str(path)) from None
     finally:
         if draft.exists():
             draft.unlink()

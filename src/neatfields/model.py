@@ -1,38 +1,54 @@
 """The network that users hold, with the genome it came from, and its file."""
 
 import os
-from functools import cached_property
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from neatfields.compiled.lanes import lane_array
+from neatfields.compiled.lanes import SINGLE
 from neatfields.encodings.registry import StoredGenome, check_stored
 from neatfields.errors import InputError
 from neatfields.files import read_text, write_whole
-from neatfields.network import file, runtime
+from neatfields.network import file
 from neatfields.network.form import Networks
-from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
-from neatfields.network.trials import SETTLE_STEPS, Phase, Trials
-from neatfields.shapes import Interface
+from neatfields.network.gauges import admit_rows, emit_rows, gauges_for
+from neatfields.network.prediction import predict
+from neatfields.network.stepping import Stepper, stepper_for
+from neatfields.network.trials import SETTLE_STEPS
+from neatfields.shapes import ANY_ROWS, Interface, Scaling
 
 FORMAT_VERSION = 1
 MOST_FILE_BYTES = 256 * 2**20
-
-_PREDICTED_AT_ONCE = 4096
-_PREDICTION_LANES = 32
 
 
 class Network:
     """An evolved network. Values go in and come out in the shapes `inputs` and `outputs`."""
 
-    def __init__(self, developed: Networks, interface: Interface, genome: StoredGenome) -> None:
+    def __init__(
+        self,
+        developed: Networks,
+        interface: Interface,
+        genome: StoredGenome | Callable[[], StoredGenome] | None,
+        gauges: NDArray[Any] | None = None,
+    ) -> None:
         self.developed = developed
         self.interface = interface
-        self.genome = genome
-        self._state = lane_array(2 * self.neurons, 1)
+        self.steps_taken = 0
+        self._genome = genome
+        self._gauges = gauges_for(interface) if gauges is None else gauges
+        self._stepper: Stepper | None = None
+
+    @property
+    def genome(self) -> StoredGenome:
+        if self._genome is None:
+            raise InputError("this network has no genome, since it comes from a worker process")
+        if callable(self._genome):
+            self._genome = self._genome()
+        return self._genome
 
     @property
     def inputs(self) -> tuple[int, ...] | dict[str, tuple[int, ...]]:
@@ -45,7 +61,7 @@ class Network:
     @property
     def neurons(self) -> int:
         """How many neurons can affect an output. Inputs and outputs are not counted."""
-        return int(self.developed.first_row[1]) - self.developed.output_count
+        return self.developed.most_rows - self.developed.output_count
 
     @property
     def connections(self) -> int:
@@ -54,34 +70,30 @@ class Network:
 
     def step(self, observation: Any) -> Any:
         """Advance one time step, keeping the state, and return the outputs."""
-        inputs = self.interface.inputs.flatten(observation)
-        if self._strips:
-            return self.interface.outputs.unflatten(self._strips.hold(inputs, 1))
-        lanes = self._state.dtype
-        outputs = np.empty(self.developed.output_count, np.float32)
-        runtime.step(self.developed, 0, inputs.view(lanes), self._state, outputs.view(lanes))
-        return self.interface.outputs.unflatten(outputs)
+        if self._stepper is None:
+            self._stepper = stepper_for(self.developed, self.interface, self._gauges)
+        self.steps_taken += 1
+        return self._stepper.step(observation)
 
     def reset(self) -> None:
         """Clear the state, as at the start of an episode."""
-        self._state["lanes"] = 0
-        if self._strips:
-            self._strips.reset()
+        if self._stepper:
+            self._stepper.reset()
 
     def predict(self, rows: Any, settle: int = SETTLE_STEPS) -> Any:
         """The outputs for each row, held for `settle` steps from zero state. Keeps the state."""
         if not isinstance(settle, int | np.integer) or not 1 <= settle <= 10**6:
             raise InputError(f"settle cannot be {settle!r}: give 1 to 1,000,000 steps")
-        inputs = self.interface.inputs.flatten(rows, batched=True)
-        outputs = np.empty((len(inputs), self.developed.output_count), np.float32)
-        for first in range(0, len(inputs), _PREDICTED_AT_ONCE):
-            part = slice(first, first + _PREDICTED_AT_ONCE)
-            outputs[part] = (
-                Trials([Phase(inputs[part], settle)], _PREDICTION_LANES)
-                .responses(self.developed)[0, 0]
-                .T
-            )
+        inputs = self.interface.inputs.flatten(rows, ANY_ROWS)
+        self.steps_taken += len(inputs) * int(settle)
+        admit_rows(self._gauges, inputs.view(SINGLE))
+        outputs = predict(self.developed, inputs, int(settle))
+        emit_rows(self._gauges, outputs.view(SINGLE))
         return self.interface.outputs.unflatten(outputs)
+
+    def copy(self) -> "Network":
+        """The same network with a clear state of its own, as for playing against itself."""
+        return Network(self.developed, self.interface, self._genome, self._gauges)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the network and its genome as JSON, which `load` reads."""
@@ -92,15 +104,14 @@ class Network:
             self.outputs,
             self.interface.bias,
             file.stored(self.developed),
-            self.genome,
+            self._genome and self.genome,
+            self.interface.input_scaling,
+            self.interface.output_scaling,
         )
         write_whole(Path(path), msgspec.json.encode(model) + b"\n")
 
-    @cached_property
-    def _strips(self) -> Strips | None:
-        return (
-            Strips.of(self.developed, 0) if self.developed.most_rows >= ROWS_WORTH_STRIPS else None
-        )
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.developed.compact(), self.interface, self._genome and self.genome)
 
     def __repr__(self) -> str:
         return (
@@ -119,7 +130,9 @@ class _Model(_Heading, forbid_unknown_fields=True):
     outputs: tuple[int, ...] | dict[str, tuple[int, ...]]
     bias: file.Weight
     network: file.StoredNetwork
-    genome: StoredGenome
+    genome: StoredGenome | None
+    input_scaling: Scaling | None = None
+    output_scaling: Scaling | None = None
 
 
 def load(path: str | os.PathLike[str]) -> Network:
@@ -140,8 +153,10 @@ def load(path: str | os.PathLike[str]) -> Network:
     try:
         model = msgspec.json.decode(text, type=_Model)
         interface = Interface.of(model.inputs, model.outputs, model.bias)
+        interface = interface.scaled(model.input_scaling, model.output_scaling)
         developed = file.restored(model.network, interface.inputs.size, interface.outputs.size)
-        check_stored(model.genome)
+        if model.genome:
+            check_stored(model.genome)
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"{path} is damaged ({error}): restore it or save it again") from None
     return Network(developed, interface, model.genome)

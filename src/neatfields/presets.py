@@ -37,7 +37,13 @@ _DL1 = _NEON | {"population": 1000}
 _DL2 = _DL1 | dict(zip(GENE_MUTATIONS, (0.05, 0.3, 0.3, 0.05), strict=True))
 _DL3 = _DL1 | dict(zip(GENE_MUTATIONS, (0.1, 0.15, 0.2, 0.05), strict=True))
 _UNSPECIATED = _DL1 | {"first_gene": "set"}
-_DEFAULT = _LC_F | {"shares": "rank", "survival": 0.2, "elite_above": 1}
+_DEFAULT = _LC_F | {
+    "shares": "rank",
+    "survival": 0.2,
+    "elite_above": 1,
+    "scale_inputs": True,
+    "initial_inputs": 100,
+}
 
 PRESETS = {
     "default": Preset("Ours: for any task, whatever the scale of its fitness", _DEFAULT),

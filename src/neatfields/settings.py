@@ -46,14 +46,18 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Count | None, about("Stop after this many. 1,000 if neither this nor `seconds` is set.")
     ] = None
     seconds: Annotated[Positive | None, about("Stop after this much time of evolution.")] = None
+    goal: Annotated[float | None, about("The fitness that solves the task. Its own if unset.")] = (
+        None
+    )
+    minimize: Annotated[bool, about("Take a lower fitness as better.")] = False
     keep_going: Annotated[bool, about("Do not stop when the task is solved.")] = False
     workers: Annotated[
         Annotated[int, Meta(ge=1, le=1024)] | None,
-        about("Threads. If unset, every core is used once generations are long enough to gain."),
+        about("Threads, or processes for Python code. If unset, all cores where that is safe."),
     ] = None
 
     compress: Annotated[
-        bool, about("Reward shorter genomes, and go on when solved. Needs `gene_deletion_chance`.")
+        bool, about("Reward shorter genomes, and go on when solved. Needs some deletion.")
     ] = False
     effects_above: Annotated[
         float | None, about("Tally each operator's effects on parents of at least this fitness.")
@@ -68,6 +72,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Meta(min_length=1, max_length=8),
         about("New neurons take one of these at random."),
     ] = ("tanh",)
+    output_activation: Annotated[ActivationName, about("What the outputs apply.")] = "tanh"
+    scale_inputs: Annotated[
+        bool, about("Scale down the inputs of your own code that the first generation finds large.")
+    ] = False
+    initial_inputs: Annotated[
+        Limit | None,
+        about("A sparse start: each first neuron reads this many channels. All if unset."),
+    ] = None
     initial_fields: Annotated[
         int, Meta(ge=1, le=100), about("Internal fields in the ancestor.")
     ] = 1
@@ -118,6 +130,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     ] = 0.0
     focus_rate: Annotated[Probability, about("Give a connection a focal area.")] = 0.0
     detector_rate: Annotated[Probability, about("Draw a global connection's detector anew.")] = 0.0
+    delete_connection_rate: Annotated[Probability, about("Delete a connection.")] = 0.0
+    delete_neuron_rate: Annotated[Probability, about("Delete a neuron and its connections.")] = 0.0
+    crossover_chance: Annotated[
+        Probability,
+        about("The chance that a child mixes two parents' weights before its operator."),
+    ] = 0.0
     full_resize_chance: Annotated[
         Probability, about("The chance that a resize goes all the way to the largest size.")
     ] = 0.5
@@ -218,7 +236,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             raise InputError(f"the operators' rates add up to {total:g}, over 1: lower {largest!r}")
         if (total := sum(getattr(self, name) for name in GENE_MUTATIONS)) > 1 + 1e-9:
             raise InputError(f"{', '.join(GENE_MUTATIONS)} add up to {total:g}, over 1: lower one")
-        if self.compress and not (self.encoding == "neon" and self.gene_deletion_chance):
+        deletion = self.delete_connection_rate + self.delete_neuron_rate
+        if self.encoding == "neon" and (deletion or self.crossover_chance or self.initial_inputs):
+            raise InputError(
+                "NEON has no crossover, sparse start or deleting operations: leave those unset"
+            )
+        if self.compress and not (
+            self.gene_deletion_chance if self.encoding == "neon" else deletion
+        ):
             raise InputError(
                 "'compress' needs genes that can be deleted: use the preset 'neon-dl2'"
             )

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
+import msgspec
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from neatfields.errors import InputError
@@ -15,6 +17,8 @@ Shape: TypeAlias = int | Sequence[int]
 Shapes: TypeAlias = Shape | Mapping[str, Shape]
 
 MOST_VALUES = 1_000_000
+ANY_ROWS = -1
+LARGEST_UNSCALED = 10.0  # Larger inputs would saturate a neuron at almost any weight.
 _FORMS = "a count, (height, width), (height, width, channels), or a dict of those"
 
 
@@ -53,15 +57,20 @@ class Ports:
             return self.shapes[0]
         return dict(zip(self.names, self.shapes, strict=True))
 
-    def flatten(self, values: Any, batched: bool = False) -> NDArray[np.float32]:
-        """Check values against the shapes. Returns (size,), or (rows, size) if batched."""
+    def flatten(
+        self, values: Any, rows: int | None = None, used: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.float32]:
+        """A checked copy of the values, as (size,) or as (rows, size).
+
+        `rows` may be `ANY_ROWS`. Rows that are not `used` need not be finite.
+        """
         if self.names is None:
-            return _flattened(values, self.shapes[0], "the input", batched)
+            return _flattened(values, self.shapes[0], "the input", rows, used)
         if not isinstance(values, Mapping) or set(values) != set(self.names):
             given = list(values) if isinstance(values, Mapping) else type(values).__name__
             raise InputError(f"expected a dict with the keys {list(self.names)}, got {given}")
         parts = [
-            _flattened(values[name], shape, f"the input {name!r}", batched)
+            _flattened(values[name], shape, f"the input {name!r}", rows, used)
             for name, shape in zip(self.names, self.shapes, strict=True)
         ]
         if len({part.shape[:-1] for part in parts}) > 1:
@@ -80,6 +89,19 @@ class Ports:
         }
 
 
+class Scaling(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """For each flat port: a value outside the network is `offset + scale *` the value inside."""
+
+    offsets: tuple[Annotated[float, Meta(ge=-3e38, le=3e38)], ...]
+    scales: tuple[Annotated[float, Meta(ge=1e-37, le=3e38)], ...]
+
+    @classmethod
+    def of(cls, offsets: NDArray[Any], scales: NDArray[Any]) -> "Scaling | None":
+        if not offsets.any() and (scales == 1).all():
+            return None
+        return cls(*(tuple(np.float32(side).tolist()) for side in (offsets, scales)))  # type: ignore[arg-type]
+
+
 @dataclass(frozen=True)
 class Interface:
     """All that an encoding may know of a task."""
@@ -88,6 +110,14 @@ class Interface:
     outputs: Ports
     bias: float = 1.0
     hidden_neurons: int = 0  # What the task suggests to encodings that cannot grow neurons.
+    input_scaling: Scaling | None = None
+    output_scaling: Scaling | None = None
+
+    def scaled(self, inputs: Scaling | None, outputs: Scaling | None) -> "Interface":
+        for scaling, ports in (inputs, self.inputs), (outputs, self.outputs):
+            if scaling and not len(scaling.offsets) == len(scaling.scales) == ports.size:
+                raise InputError(f"a scaling does not have {ports.size} offsets and scales")
+        return replace(self, input_scaling=inputs, output_scaling=outputs)
 
     @classmethod
     def of(
@@ -105,17 +135,30 @@ def _checked_shape(shape: Any, role: str) -> tuple[int, ...]:
 
 
 def _flattened(
-    values: Any, shape: tuple[int, ...], label: str, batched: bool
+    values: Any,
+    shape: tuple[int, ...],
+    label: str,
+    rows: int | None,
+    used: NDArray[np.bool_] | None,
 ) -> NDArray[np.float32]:
-    expected = f"(rows, {', '.join(map(str, shape))})" if batched else str(shape)
+    batched = rows is not None
     try:
         with np.errstate(over="ignore"):
             array = np.array(values, np.float32, order="C", ndmin=1)
     except (TypeError, ValueError) as error:
-        raise InputError(f"expected {label} as numbers of shape {expected}: {error}") from None
-    if array.shape[batched:] != shape:
-        raise InputError(f"expected {label} to have shape {expected}, got {array.shape}")
+        raise InputError(
+            f"expected {label} as numbers of shape {_shown(shape, rows)}: {error}"
+        ) from None
+    if array.shape[batched:] != shape or rows not in (None, ANY_ROWS, len(array)):
+        raise InputError(f"expected {label} to have shape {_shown(shape, rows)}, got {array.shape}")
     if not np.isfinite(array).all():
-        place = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
-        raise InputError(f"{label} holds {array[place]} at {place}: give finite numbers")
+        for place in map(tuple, np.argwhere(~np.isfinite(array)).tolist()):
+            if used is None or used[place[0]]:
+                raise InputError(f"{label} holds {array[place]} at {place}: give finite numbers")
     return array.reshape(*array.shape[:batched], math.prod(shape))
+
+
+def _shown(shape: tuple[int, ...], rows: int | None) -> str:
+    return str(shape if rows is None else ("rows" if rows == ANY_ROWS else rows, *shape)).replace(
+        "'", ""
+    )

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from neatfields.errors import InputError
+from neatfields.errors import InputError, SaveError
 
 app = typer.Typer(
     help="Evolve neural networks, their structure and their weights.",
@@ -20,13 +20,13 @@ app = typer.Typer(
 
 @app.command()
 def run(
-    task: Annotated[str, Argument(help="See `neatfields tasks`.")],
+    task: Annotated[str, Argument(help="One of `neatfields tasks`, gym:ID or FILE.py:NAME.")],
     preset: Annotated[str | None, Option(help="See `neatfields presets`.")] = None,
     seed: Annotated[int | None, Option(help="Fixes the whole run.")] = None,
     population: Annotated[int | None, Option(help="Networks in each generation.")] = None,
     generations: Annotated[int | None, Option(help="Stop after this many.")] = None,
     seconds: Annotated[float | None, Option(help="Stop after this much time.")] = None,
-    workers: Annotated[int | None, Option(help="Threads to use.")] = None,
+    workers: Annotated[int | None, Option(help="Threads or processes to use.")] = None,
     config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
     assignments: Annotated[
         list[str] | None,
@@ -87,9 +87,9 @@ def main() -> None:
     except typer.TyperException as error:
         status = _fail(f"{error.format_message()} (see --help)", 2)
     except InputError as error:
-        status = _fail(str(error), 2)
-    except OSError as error:
-        status = _fail(str(error), 1)
+        status = _fail(" ".join([str(error), *getattr(error, "__notes__", [])]), 2)
+    except SaveError as error:
+        status = _fail(" ".join([str(error), *getattr(error, "__notes__", [])]), 1)
     except MemoryError:
         status = _fail("out of memory: lower the population or the size limits", 1)
     sys.exit(status)

@@ -8,11 +8,11 @@ from typing import Any
 
 from neatfields.errors import InputError
 from neatfields.presets import resolve
+from neatfields.problems.naming import task
 from neatfields.search import folder
 from neatfields.search.config import read_config
 from neatfields.search.evolve import evolve
 from neatfields.search.result import Result
-from neatfields.tasks.registry import task
 
 _REPORTED = ("solved", "generations", "evaluations", "steps", "best_fitness", "seconds", "seed")
 
@@ -27,23 +27,26 @@ def run_task(
     as_json: bool,
 ) -> None:
     """Options win over --set, which wins over the file, which wins over the preset."""
-    task(name)
-    settings = read_config(config, name) if config else {}
+    problem = task(name)
+    settings = read_config(config, problem) if config else {}
     parameters = settings.pop("task", {})
     for key, value in map(_parsed, assignments):
         (parameters if key.startswith("task.") else settings)[key.removeprefix("task.")] = value
     settings |= options
     preset = settings.pop("preset", "default")
     resolve(preset, **settings)  # Or `--set out=...` would pass for one of evolve's arguments.
-    out = out or folder.unused(name)
+    out = out or folder.unused(problem.name)
     try:
         result = evolve(
-            task(name, **parameters), preset=preset, start=start, out=out, progress=True, **settings
+            task(problem, **parameters),
+            preset=preset,
+            start=start,
+            out=out,
+            progress=True,
+            **settings,
         )
-    except KeyboardInterrupt:
-        champion = out / folder.CHAMPION
-        kept = f" The best network so far is in {champion}" if champion.exists() else ""
-        print(f"Interrupted.{kept}", file=sys.stderr)
+    except KeyboardInterrupt as interruption:
+        print("Interrupted.", *getattr(interruption, "__notes__", []), file=sys.stderr)
         raise
     if as_json:
         print(json.dumps({key: getattr(result, key) for key in _REPORTED} | {"out": str(out)}))

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
-from numba import config, njit, types
+from numba import config, njit, typeof, types
 from numba.core import caching, event
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
@@ -39,6 +39,26 @@ def inlined(function: Function) -> Function:
     return cast(Function, _Kernel(function, inline=True))
 
 
+def helper(function: Function) -> Function:
+    """Compile a function for a world's methods to call. An index out of bounds raises an error."""
+    return cast(Function, _Kernel(function, inline=True, checked=True))
+
+
+def bound(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+    """A kernel with all its arguments, which skips the search for their types on each call.
+
+    The kernel must always be called with the same types.
+    """
+    entry = cast(_Kernel, function)._entry
+    signature = tuple(map(typeof, arguments)) if not entry.signatures else entry.signatures[0]
+    return functools.partial(entry.compile(signature), *arguments)
+
+
+def uncached(function: Function) -> Function:
+    """A kernel for users' types. The cache could not tell when their code has changed."""
+    return cast(Function, njit(nogil=True, **OPTIONS)(cast(_Kernel, function)._function))
+
+
 def spliced(function: Function) -> Function:
     """Pasted into its callers before typing. Only so can a tuple with a record be returned."""
     return cast(Function, njit(inline="always", **OPTIONS)(function))
@@ -61,10 +81,10 @@ def compile_seconds() -> float:
 
 
 class _Kernel:
-    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+    def __init__(self, function: Callable[..., Any], inline: bool, checked: bool = False) -> None:
         functools.update_wrapper(self, function, updated=())
         self._function = function
-        self._inline = inline
+        self._options = {"forceinline": inline} | ({"boundscheck": True} if checked else {})
 
     def __call__(self, *arguments: Any) -> Any:
         return self._entry(*arguments)
@@ -80,7 +100,7 @@ class _Kernel:
 
     @functools.cached_property
     def _callee(self) -> Any:
-        options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": self._inline}
+        options = {"nopython": True, "no_cpython_wrapper": True} | self._options
         return _Callee(self._function, targetoptions=OPTIONS | options)
 
     @property

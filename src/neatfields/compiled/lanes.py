@@ -5,7 +5,7 @@ LLVM lowers them to whatever vector instructions the processor has. No operation
 fused unless the kernel says so, which makes results the same at every width on every processor.
 
 An array of lanes is a structured array whose one field, `lanes`, gives the width. `load` and
-`store` move whole vectors and check no bounds; `array[index].lanes[lane]` reaches a single lane.
+`store` move whole vectors; `array[index].lanes[lane]` reaches a single lane.
 """
 
 import functools
@@ -46,6 +46,9 @@ def _vector_dtype(width: int, dtype: type) -> np.dtype[Any]:
     return np.dtype([("lanes", dtype, (width,))])
 
 
+SINGLE = _vector_dtype(1, np.float32)  # What an array of float32 is viewed as to be one lane wide.
+
+
 class LanesType(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any, width: int) -> None:
         self.dtype = dtype
@@ -68,9 +71,12 @@ def _element_type(array: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, element: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    array = context.make_array(signature.args[0])(context, builder, values[0])
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    pointer = builder.gep(data, [index], inbounds=True)
+    if context.enable_boundscheck:
+        with builder.if_then(builder.icmp_unsigned(">=", index, array.nitems), likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
+    pointer = builder.gep(array.data, [index], inbounds=True)
     return builder.bitcast(pointer, context.get_value_type(element).as_pointer())
 
 

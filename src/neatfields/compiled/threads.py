@@ -18,7 +18,7 @@ class Threads:
 
     def __init__(self, workers: int | None = 1) -> None:
         self._automatic = workers is None
-        self._most = workers or _usable_cores()
+        self._most = workers or usable_cores()
         self._last_cost: dict[str, float] = {}
         self.stopping = False
 
@@ -58,7 +58,7 @@ def _timed(work: Callable[[int, int], object], first: int, end: int) -> float:
     return time.perf_counter() - compile_seconds() - started
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -33,9 +33,10 @@ class Encoding(ABC, Generic[Brood]):
         unchanged: NDArray[np.bool_],
         generation: int,
         threads: Threads,
+        mates: NDArray[np.int64] | None = None,
         /,
     ) -> Brood:
-        """A child of each parent, mutated unless it is to stay unchanged."""
+        """A child of each parent, crossed with its mate and mutated unless it stays unchanged."""
 
     @abstractmethod
     def compared(self, brood: Brood, /) -> Genomes:

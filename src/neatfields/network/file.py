@@ -28,6 +28,7 @@ class StoredNetwork(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def stored(network: Networks) -> StoredNetwork:
+    network = network.compact()
     bounds = network.first_link.tolist()
     links = list(zip(network.sources.tolist(), network.weights.tolist(), strict=True))
     rows = [

@@ -57,6 +57,22 @@ class Networks(NamedTuple):
             self.input_count, self.output_count, self.first_row[first : end + 1], *self[3:]
         )
 
+    def compact(self) -> "Networks":
+        """The same networks without the rest of the arrays that they are a view of."""
+        first, end = self.first_row[0], self.first_row[-1]
+        bounds = self.first_link[2 * first : 2 * end + 1]
+        rows, links = slice(first, end), slice(bounds[0], bounds[-1])
+        return Networks(
+            self.input_count,
+            self.output_count,
+            self.first_row - first,
+            bounds - bounds[0],
+            self.biases[rows],
+            self.activations[rows],
+            self.sources[links],
+            self.weights[links],
+        )
+
     @property
     def network_count(self) -> int:
         return len(self.first_row) - 1

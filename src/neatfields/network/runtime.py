@@ -5,7 +5,7 @@ network, and lanes when each runs its own.
 """
 
 from neatfields.compiled.hints import keep_rolled
-from neatfields.compiled.jit import inlined, kernel
+from neatfields.compiled.jit import inlined
 from neatfields.compiled.lanes import LaneArray, Lanes, fma, lane_bits, load, spread, store
 from neatfields.network.activations import activate
 from neatfields.network.form import Networks, input_segment, new_slot, old_slot, state_segment
@@ -47,11 +47,11 @@ def commit(state: LaneArray, neuron_count: int) -> bool:
     return changed != 0
 
 
-@kernel
+@inlined
 def step(
     networks: Networks, index: int, inputs: LaneArray, state: LaneArray, outputs: LaneArray
-) -> None:
-    """Advance network `index` by one time step."""
+) -> bool:
+    """Advance network `index` by one time step. Returns whether its state changed."""
     first_output = networks.first_row[index]
     first_neuron = first_output + networks.output_count
     neuron_count = networks.first_row[index + 1] - first_neuron
@@ -61,4 +61,4 @@ def step(
     for output in range(networks.output_count):
         row = first_output + output
         store(outputs, output, fire(networks, row, state, drive(networks, row, inputs)))
-    commit(state, neuron_count)
+    return commit(state, neuron_count)

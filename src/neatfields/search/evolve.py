@@ -2,33 +2,33 @@
 
 import math
 import os
-import secrets
+import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-import msgspec
-import numpy as np
-
 from neatfields.compiled.jit import compile_seconds
-from neatfields.encodings.registry import StoredGenome
+from neatfields.model import Network
 from neatfields.presets import resolve
+from neatfields.problems.naming import as_task
 from neatfields.search import folder
 from neatfields.search.config import write_config
-from neatfields.search.evaluation import evaluate
-from neatfields.search.population import Population
+from neatfields.search.judges import judge_for
+from neatfields.search.population import Population, seeded
 from neatfields.search.result import Result, Status
-from neatfields.search.start import Start, genomes_of
+from neatfields.search.start import Start, champions_of
 from neatfields.settings import DEFAULT_GENERATIONS, Settings
+from neatfields.shapes import Shapes
 from neatfields.tasks.base import Task
-from neatfields.tasks.registry import as_task
 
 
 def evolve(
-    task: str | Task,
+    task: Any,
     *,
+    inputs: Shapes | None = None,
+    outputs: Shapes | None = None,
     preset: str = "default",
     start: Start | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -38,22 +38,24 @@ def evolve(
 ) -> Result:
     """Evolve a network until the task is solved or a limit is reached.
 
+    If an exception or Ctrl-C ends the run, the best network so far is saved, and the exception
+    gets a note of where and the attribute `best`.
+
     Args:
-        task: A task's name, or what `neatfields.task` returns.
+        task: Whatever `neatfields.task` takes, or a function from a network to its fitness.
+        inputs: With a fitness function, the shape of the networks' inputs.
+        outputs: The same for their outputs.
         preset: The settings to start from.
         start: Earlier champions to make the first generation from: a result, a network, a model
             file, a run's folder, or a list of those. The task's fields may be of another size.
-        out: A new or empty folder for the settings and the champion, `best.json`. The champion is
-            saved even if the run is interrupted.
+        out: A new or empty folder for the settings and the champion, `best.json`.
         progress: Show the run on standard error.
-        callback: Called with a `Status` after each generation.
-        **settings: Any setting, such as `seed`, `population`, `generations` or `seconds`.
+        callback: Called with a `Status` after each generation. It may return True to stop the run.
+        **settings: Any setting, such as `seed`, `population`, `goal`, `generations` or `seconds`.
     """
-    resolved = resolve(preset, **settings)
-    seed = secrets.randbelow(2**31) if resolved.seed is None else resolved.seed
-    resolved = msgspec.structs.replace(resolved, seed=seed)
-    problem = as_task(task).seeded(seed)
-    champions = [] if start is None else genomes_of(start)
+    resolved, seed = seeded(resolve(preset, **settings))
+    problem = as_task(task, inputs, outputs).seeded(seed)
+    champions = champions_of(start)
     if out is not None:
         folder.require_free(Path(out))
 
@@ -62,45 +64,36 @@ def evolve(
         if progress:
             from neatfields.search.progress import display  # Rich is slow to import.
 
-            watchers.append(stack.enter_context(display()))
+            watchers.insert(0, stack.enter_context(display()))
         run = _Run(problem, resolved, seed, champions)
+        stack.callback(run.judge.close)
         if out is not None:
             run.out = folder.claim(Path(out))
             write_config(run.out / folder.SETTINGS, preset, resolved, problem)
-            stack.callback(run.save_champion)
-        stack.callback(run.population.threads.close)
-        while not run.is_over():
-            run.advance()
-            for watcher in watchers:
-                watcher(run.status())
-        return run.result()
+        try:
+            while not run.is_over():
+                run.population.breed()
+                run.judge.judge()
+                if any(watcher(run.status()) in (True,) for watcher in watchers):
+                    break
+            result = run.result()
+            if run.out:
+                result.best.save(run.out / folder.CHAMPION)
+        except BaseException as error:
+            run.rescue(error)
+            raise
+        return result
 
 
 class _Run:
-    def __init__(
-        self, task: Task, settings: Settings, seed: int, start: list[StoredGenome]
-    ) -> None:
+    def __init__(self, task: Task, settings: Settings, seed: int, start: list[Network]) -> None:
         self._started = time.perf_counter() - compile_seconds()
-        self._task, self._settings, self._seed, self._goal = task, settings, seed, task.goal
+        self._task, self._settings, self._seed = task, settings, seed
         unlimited = math.inf if settings.seconds else DEFAULT_GENERATIONS
         self._generations = settings.generations or unlimited
         self.population = Population(task.interface, settings, seed, start)
+        self.judge = judge_for(task, settings, self.population)
         self.out: Path | None = None
-        self._evaluations = self._steps = 0
-
-    def advance(self) -> None:
-        population = self.population
-        population.breed()
-        fitness, evaluations, steps, solvers = evaluate(population, self._task)
-        self._evaluations += evaluations
-        self._steps += steps
-        population.judge(fitness)
-        if self._task.tests_champions:
-            self._test_a_champion()
-            return
-        candidates = np.array(solvers) if solvers else (fitness >= self._goal).nonzero()[0]
-        if len(candidates):
-            population.nominate(candidates[population.merit[candidates].argmax()], solves=True)
 
     def is_over(self) -> bool:
         if self.population.solved and not (self._settings.keep_going or self._settings.compress):
@@ -116,13 +109,10 @@ class _Run:
             population.best_fitness,
             float(population.fitness.mean()),
             population.selection.count,
-            self._evaluations,
+            self.judge.evaluations,
             self._seconds(),
+            population.best,
         )
-
-    def save_champion(self) -> None:
-        if self.out and (best := self.population.best()):
-            best.save(self.out / folder.CHAMPION)
 
     def result(self) -> Result:
         seconds, best = self._seconds(), self.population.best()
@@ -132,8 +122,8 @@ class _Run:
             best_fitness=self.population.best_fitness,
             solved=self.population.solved,
             generations=self.population.generation,
-            evaluations=self._evaluations,
-            steps=self._steps,
+            evaluations=self.judge.evaluations,
+            steps=self.judge.steps,
             seconds=seconds,
             seed=self._seed,
             task=self._task,
@@ -142,15 +132,18 @@ class _Run:
             effects=self.population.effects.shares() if self.population.effects else {},
         )
 
-    def _test_a_champion(self) -> None:
-        population = self.population
-        index = population.selection.untested_champion(population.merit, population.generation - 1)
-        if (
-            index is not None
-            and population.would_crown(index, solves=True)
-            and self._task.passes(population.develop(np.array([index])))
-        ):
-            population.nominate(index, solves=True)
+    def rescue(self, error: BaseException) -> None:
+        """Keep the best network so far, in the run's folder or failing that in a temporary one."""
+        if (best := self.population.best()) is None:
+            return
+        with suppress(AttributeError):
+            error.best = best  # type: ignore[attr-defined]
+        for place in [self.out, None] if self.out else [None]:
+            with suppress(OSError):
+                path = (place or Path(tempfile.mkdtemp(prefix="neatfields-"))) / folder.CHAMPION
+                best.save(path)
+                error.add_note(f"The best network so far is in {path}")
+                return
 
     def _seconds(self) -> float:
         return time.perf_counter() - compile_seconds() - self._started

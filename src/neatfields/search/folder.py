@@ -1,6 +1,7 @@
 """The folder in which a run leaves its results."""
 
 import itertools
+import re
 from pathlib import Path
 
 from neatfields.errors import InputError
@@ -32,7 +33,8 @@ def claim(folder: Path) -> Path:
 
 def unused(task_name: str) -> Path:
     """The first of runs/TASK-1, runs/TASK-2, ... that does not exist."""
-    folders = (Path("runs", f"{task_name}-{number}") for number in itertools.count(1))
+    stem = re.sub(r"[^\w.-]+", "-", task_name)
+    folders = (Path("runs", f"{stem}-{number}") for number in itertools.count(1))
     return next(folder for folder in folders if not folder.exists())
 
 

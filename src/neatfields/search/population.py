@@ -1,16 +1,21 @@
 """A population from one generation to the next, whoever works out its fitness."""
 
 import math
+import secrets
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.threads import Threads
-from neatfields.encodings.registry import StoredGenome, encoding_for
+from neatfields.encodings.registry import encoding_for
+from neatfields.flock import Flock
 from neatfields.model import Network
 from neatfields.network.form import Networks
+from neatfields.search.calibration import calibrated, inherited
 from neatfields.search.effects import EffectTally
 from neatfields.search.selection import Parents, Selection
 from neatfields.search.species import SpeciesSelection
@@ -19,37 +24,42 @@ from neatfields.settings import Settings
 from neatfields.shapes import Interface
 
 
+def seeded(settings: Settings) -> tuple[Settings, int]:
+    seed = secrets.randbelow(2**31) if settings.seed is None else settings.seed
+    return msgspec.structs.replace(settings, seed=seed), seed
+
+
 class Population:
-    """Call `breed`, evaluate the brood, call `judge`, and start again."""
+    """Call `breed`, evaluate the brood, call `judge` and `nominate`, and start again."""
 
     def __init__(
-        self,
-        interface: Interface,
-        settings: Settings,
-        seed: int,
-        start: Sequence[StoredGenome] = (),
+        self, interface: Interface, settings: Settings, seed: int, start: Sequence[Network] = ()
     ) -> None:
-        self.interface = interface
         self.threads = Threads(settings.workers)
-        self.encoding = encoding_for(interface, settings, seed, start)
+        self.encoding = encoding_for(interface, settings, seed, [one.genome for one in start])
+        self.interface = inherited(interface, start[0].interface) if start else interface
         self.selection: Selection = (
             SpeciesSelection(settings, self.encoding.rules, seed)
             if settings.selection == "species"
             else UnspeciatedSelection(settings, seed)
         )
         least = settings.effects_above
-        self.effects = None if least is None else EffectTally(self.encoding.operators, least)
-        self._compress = settings.compress
-        self._worthless_length = 0
+        self.sign = -1.0 if settings.minimize else 1.0
+        self.effects = (
+            None if least is None else EffectTally(self.encoding.operators, self.sign * least)
+        )
         self.generation = 0  # How many have been judged.
         self.brood: Any = None
-        size = settings.population
-        self.parents = Parents(np.zeros(size, np.int64), np.zeros(size, np.bool_))
-        self.fitness = np.zeros(size)  # Of the last brood that was judged.
-        self.merit = self.fitness  # What selection goes by: the fitness, less any cost of length.
-        self.best_fitness = -math.inf
+        self.parents = Parents.with_room(settings.population)
+        self.fitness = np.zeros(settings.population)  # Of the last brood that was judged.
+        self.merit = self.fitness  # What selection goes by: more is better, and length may cost.
+        self.best_fitness = -self.sign * math.inf
         self._standing = False, -math.inf
-        self._best: tuple[Any, int] | None = None
+        self._best: Network | None = None
+        self._crowned: tuple[Any, int, Interface] | None = None
+        self._compress = settings.compress
+        self._worthless_length = 0
+        self._calibrating = settings.scale_inputs and not start
 
     @property
     def solved(self) -> bool:
@@ -59,42 +69,60 @@ class Population:
         if self.generation == 0:
             self.brood = self.encoding.found(self.threads)
             return
-        self.parents = self.selection.choose_parents(self.generation)
-        self.brood = self.encoding.breed(self.brood, *self.parents, self.generation, self.threads)
+        indices, unchanged, mates = self.parents = self.selection.choose_parents(self.generation)
+        self.brood = self.encoding.breed(
+            self.brood, indices, unchanged, self.generation, self.threads, mates
+        )
 
     def develop(self, indices: NDArray[np.int64]) -> Networks:
         return self.encoding.develop(self.brood, indices)
 
+    def flock(self, indices: NDArray[np.int64] | None = None) -> Flock:
+        chosen = np.arange(len(self.fitness)) if indices is None else indices
+        genome_of = partial(self.encoding.stored, self.brood)
+        return Flock(self.develop(chosen), self.interface, lambda index: genome_of(chosen[index]))
+
     def judge(self, fitness: NDArray[np.float64]) -> None:
         if self.effects and self.generation > 0:
-            used = self.encoding.operators_used(self.brood)
-            self.effects.add(used, self.fitness[self.parents.indices], fitness)
-        self.fitness = fitness
-        self.merit = self._rewarding_shortness(fitness) if self._compress else fitness
+            used, before = (
+                self.encoding.operators_used(self.brood),
+                self.fitness[self.parents.indices],
+            )
+            self.effects.add(used, self.sign * before, self.sign * fitness)
+        self.fitness, self.merit = fitness, self._merit(fitness, slice(None))
         genomes = self.encoding.compared(self.brood)
         self.selection.rank(genomes, self.merit, self.generation, self.threads)
-        self.nominate(int(self.merit.argmax()), solves=False)
         self.generation += 1
 
-    def would_crown(self, index: int, solves: bool) -> bool:
-        """Any solution is better than any other network, whatever their fitness."""
-        return (solves, self.merit[index]) > self._standing
+    def calibrate(self, flock: Flock) -> None:
+        """After the first generation, scale the inputs that it showed to be large."""
+        if self._calibrating:
+            self.interface, self._calibrating = calibrated(self.interface, flock.gauges), False
 
-    def nominate(self, index: int, solves: bool) -> None:
-        """Make a member of the judged brood the run's best, if it is."""
-        if self.would_crown(index, solves):
-            self._standing = solves, float(self.merit[index])
-            self._best, self.best_fitness = (self.brood, index), float(self.fitness[index])
+    def would_crown(self, index: int, solves: bool, fitness: float | None = None) -> bool:
+        """Any solution is better than any other network, whatever their fitness."""
+        merit = self.merit[index] if fitness is None else self._merit(fitness, index)
+        return (solves, merit) > self._standing
+
+    def nominate(self, index: int, solves: bool, fitness: float | None = None) -> None:
+        """Make a member of the judged brood the run's best, if it is by `fitness` or by its own."""
+        if self.would_crown(index, solves, fitness):
+            self.best_fitness = float(self.fitness[index]) if fitness is None else fitness
+            self._standing = bool(solves), float(self._merit(self.best_fitness, index))
+            self._crowned, self._best = (self.brood, index, self.interface), None
 
     def best(self) -> Network | None:
-        if self._best is None:
-            return None
-        brood, index = self._best
-        developed = self.encoding.develop(brood, np.array([index]))
-        return Network(developed, self.interface, self.encoding.stored(brood, index))
+        if self._best is None and self._crowned is not None:
+            brood, index, interface = self._crowned
+            developed = self.encoding.develop(brood, np.array([index]))
+            self._best = Network(developed, interface, self.encoding.stored(brood, index))
+        return self._best
 
-    def _rewarding_shortness(self, fitness: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Falls in a straight line with length, to nothing at twice the longest first genome."""
+    def _merit(self, fitness: Any, members: int | slice) -> Any:
+        """With compression it falls in a straight line, to nothing at twice the first length."""
+        merit = self.sign * fitness
+        if not self._compress:
+            return merit
         lengths = self.encoding.gene_counts(self.brood)
         self._worthless_length = self._worthless_length or 2 * int(lengths.max())
-        return fitness - abs(fitness) * (lengths / self._worthless_length)
+        return merit - abs(merit) * (lengths[members] / self._worthless_length)

@@ -1,5 +1,6 @@
 """What a run reports, as it goes and when it ends."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ class Status(NamedTuple):
     species: int
     evaluations: int
     seconds: float
+    best: Callable[[], Network | None]  # Call it for the best network so far.
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Result:
     best_fitness: float
     solved: bool
     generations: int
-    evaluations: int  # Unchanged elites and tests of champions are not counted.
+    evaluations: int  # Networks scored. On built-in tasks, elites and tests are left out.
     steps: int  # Network steps that those evaluations asked for.
     seconds: float  # Evolution alone, without importing and compiling.
     seed: int

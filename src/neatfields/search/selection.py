@@ -12,6 +12,12 @@ from neatfields.encodings.fields.genome import Genomes
 class Parents(NamedTuple):
     indices: NDArray[np.int64]  # (population,): one for each child
     unchanged: NDArray[np.bool_]  # (population,): whether that child is an elite
+    mates: NDArray[np.int64]  # (population,): a second parent that is no fitter, or the first again
+
+    @classmethod
+    def with_room(cls, population: int) -> "Parents":
+        indices, mates = np.zeros((2, population), np.int64)
+        return cls(indices, np.zeros(population, np.bool_), mates)
 
 
 class Selection(Protocol):

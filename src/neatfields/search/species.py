@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import inlined, kernel
-from neatfields.compiled.random import STREAM, Purpose, below, start
+from neatfields.compiled.random import STREAM, Purpose, below, chance, start
 from neatfields.compiled.records import Box, boxed
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
@@ -47,6 +47,7 @@ class SpeciesSelection:
         self._ranking = np.zeros(settings.population, np.int64)
         self._overall = Ranking.with_room(settings.population)
         self._membership = np.zeros(settings.population, np.int64)
+        self._parents = Parents.with_room(settings.population)
         self._stream = np.zeros(1, STREAM)
         self._elders: Genomes | None = None
 
@@ -90,8 +91,7 @@ class SpeciesSelection:
         return int(champions[best])
 
     def choose_parents(self, generation: int) -> Parents:
-        size = len(self._ranking)
-        parents = Parents(np.empty(size, np.int64), np.zeros(size, np.bool_))
+        parents = self._parents
         species = self._species[: self.count]
         _choose(species, self._ranking, generation, self._settings, self._stream, *parents)
         return parents
@@ -158,6 +158,7 @@ def _choose(
     streams: NDArray[Any],
     parents: NDArray[np.int64],
     unchanged: NDArray[np.bool_],
+    mates: NDArray[np.int64],
 ) -> None:
     settings = settings_box[0]
     _allot_offspring(species, len(parents))
@@ -169,7 +170,15 @@ def _choose(
         for birth in range(one.offspring):
             # The elite comes last, so that it loses ties and neutral changes can spread.
             elite = birth == one.offspring - 1 and one.offspring > settings.elite_above
-            parents[child] = ranking[one.first + (0 if elite else below(streams[0], survivors))]
+            place = other = 0 if elite else below(streams[0], survivors)
+            if (
+                not elite
+                and settings.crossover_chance
+                and chance(streams[0], settings.crossover_chance)
+            ):
+                other = below(streams[0], survivors)
+            parents[child] = ranking[one.first + min(place, other)]
+            mates[child] = ranking[one.first + max(place, other)]
             unchanged[child] = elite
             child += 1
 

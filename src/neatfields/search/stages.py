@@ -7,19 +7,27 @@ from typing import Any
 
 from neatfields.errors import InputError
 from neatfields.presets import resolve
+from neatfields.problems.naming import as_task
 from neatfields.search import folder
 from neatfields.search.evolve import evolve
 from neatfields.search.result import Result
 from neatfields.search.start import Start
+from neatfields.shapes import Shapes
 from neatfields.tasks.base import Task
-from neatfields.tasks.registry import as_task
 
 
 class Stage:
     """A task, with the preset and settings in which it differs from the other stages."""
 
-    def __init__(self, task: str | Task, **settings: Any) -> None:
-        self.task = as_task(task)
+    def __init__(
+        self,
+        task: Any,
+        *,
+        inputs: Shapes | None = None,
+        outputs: Shapes | None = None,
+        **settings: Any,
+    ) -> None:
+        self.task = as_task(task, inputs, outputs)
         self.settings = settings
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from neatfields.encodings.registry import StoredGenome
 from neatfields.errors import InputError
 from neatfields.model import Network, load
 from neatfields.search.folder import CHAMPION
@@ -15,11 +14,13 @@ Champion: TypeAlias = Result | Network | str | os.PathLike[str]
 Start: TypeAlias = Champion | Sequence[Champion]
 
 
-def genomes_of(start: Start) -> list[StoredGenome]:
+def champions_of(start: Start | None) -> list[Network]:
+    if start is None:
+        return []
     champions = start if isinstance(start, list | tuple) else [start]
     if not champions:
         raise InputError("start is empty: give at least one champion, or leave it out")
-    return [_network(champion).genome for champion in champions]
+    return [_network(champion) for champion in champions]
 
 
 def _network(champion: object) -> Network:

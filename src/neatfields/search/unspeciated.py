@@ -46,6 +46,8 @@ class UnspeciatedSelection:
             # from twice the average to nothing, so the share of the best x is 1 - (1 - x)^2.
             pointers = (np.arange(births) + generator.random()) / births
             places = (size * (1 - np.sqrt(1 - pointers))).astype(np.int64).clip(max=size - 1)
+        crossed = generator.random(births) < self._settings.crossover_chance
+        pairs = np.sort([places, np.where(crossed, generator.permutation(places), places)], axis=0)
         # Elites come last, so that they lose ties and neutral changes can spread.
-        chosen = self._ranking.order[np.append(places, np.arange(elites))]
-        return Parents(chosen, np.arange(size) >= births)
+        chosen, mates = (self._ranking.order[np.append(side, np.arange(elites))] for side in pairs)
+        return Parents(chosen, np.arange(size) >= births, mates)

@@ -17,7 +17,7 @@ import numpy as np
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from neatfields.compiled.jit import OPTIONS, inlined, kernel
+from neatfields.compiled.jit import OPTIONS, helper, inlined, kernel, uncached
 from neatfields.compiled.lanes import (
     LaneArray,
     Lanes,
@@ -32,6 +32,7 @@ from neatfields.network.block import Block, seat
 from neatfields.network.form import Networks
 
 WIDTH = 8
+METHODS = ("reset", "observe", "act", "score")
 
 # Python handles Ctrl-C only between kernel calls, so a call does about this many link updates.
 _WORK_PER_CALL = 20_000_000
@@ -83,14 +84,21 @@ def play(
         np.zeros(WIDTH, _LANE),
         np.zeros(1, _CLOCK),
     )
-    while not _play(world, networks, block, stage, step_limit, outcomes) and not stopping():
+    run = _play if _is_built_in(type(world)) else _play_for(type(world))
+    while not run(world, networks, block, stage, step_limit, outcomes) and not stopping():
         pass
     return outcomes
 
 
-@inlined
+@helper
 def set_lane(state: LaneArray, index: int, lane: int, value: float) -> None:
     store(state, index, with_lane(load(state, index), lane, value))
+
+
+@helper
+def get_lane(state: LaneArray, index: int, lane: int) -> float:
+    value: float = state[index].lanes[lane]
+    return value
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -109,10 +117,20 @@ def _method(name: str) -> Callable[..., Any]:
 
 @functools.cache
 def _compiled_method(world_type: type, name: str) -> Any:
-    return inlined(getattr(world_type, name))
+    return (inlined if _is_built_in(world_type) else helper)(getattr(world_type, name))
 
 
-_reset, _observe, _act, _score = map(_method, ("reset", "observe", "act", "score"))
+def _is_built_in(world_type: type) -> bool:
+    return world_type.__module__.startswith("neatfields.")
+
+
+_reset, _observe, _act, _score = map(_method, METHODS)
+
+
+@functools.cache
+def _play_for(world_type: type) -> Callable[..., bool]:
+    """One for each class, since Numba takes two classes of one name and shape for the same."""
+    return uncached(_play)
 
 
 @kernel

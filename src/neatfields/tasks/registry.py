@@ -32,11 +32,6 @@ TASKS: dict[str, type[Task]] = {
 }
 
 
-def task(name: str, /, **parameters: Any) -> Task:
-    """A built-in task with some parameters changed, such as `task("recall", bits=2)`."""
+def built_in(name: str, /, **parameters: Any) -> Task:
     task_type = look_up("task", name, TASKS)
     return task_type(**checked(f"{name} parameter", parameters, task_type))
-
-
-def as_task(given: str | Task) -> Task:
-    return given if isinstance(given, Task) else task(given)

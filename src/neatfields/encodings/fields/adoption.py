@@ -42,7 +42,7 @@ def fit_ports(genes: Genes, interface: Interface) -> None:
             and neurons["field"].tolist() == ports.neurons["field"].tolist()
             and (genes.neurons["field"][len(neurons) :] >= len(fields)).all()
         ):
-            fields[:], neurons[:] = ports.fields, ports.neurons
+            fields[:], neurons["port"] = ports.fields, ports.neurons["port"]
             return
     inputs, outputs = (
         [count for role, count in own if role == side] for side in (Role.INPUT, Role.OUTPUT)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from neatfields.compiled.random import Purpose
 from neatfields.encodings.fields.genome import CONNECTION, FIELD, NEURON, Reach, Role
 from neatfields.encodings.fields.stock import Genes
 from neatfields.errors import InputError
+from neatfields.network.activations import Activation
 from neatfields.settings import Settings
 from neatfields.shapes import Interface, Ports
 
@@ -31,17 +33,30 @@ def port_genes(interface: Interface, as_fields: bool) -> Genes:
     return Genes(fields, neurons, np.zeros(0, CONNECTION))
 
 
-def ancestor(interface: Interface, settings: Settings) -> Genes:
+def ancestors(interface: Interface, settings: Settings, seed: int) -> list[Genes]:
+    """One for all, or with a sparse start one for each member. Like genes share their ids."""
+    channels = sum(grid[2] for grid in _grids(interface.inputs, settings.fields))
+    if channels <= (settings.initial_inputs or channels):
+        return [ancestor(interface, settings)]
+    generator = np.random.default_rng([seed, Purpose.BREEDING])
+    return [ancestor(interface, settings, generator) for _ in range(settings.population)]
+
+
+def ancestor(
+    interface: Interface, settings: Settings, sampler: np.random.Generator | None = None
+) -> Genes:
     """Each internal field has a neuron for each output channel, which every input channel feeds."""
     ports = port_genes(interface, settings.fields)
     is_output = ports.fields["role"][ports.neurons["field"]] == Role.OUTPUT
     inputs, outputs = np.flatnonzero(~is_output), np.flatnonzero(is_output)
     outputs = np.tile(outputs, settings.initial_fields)
-    if len(inputs) * len(outputs) * settings.population > _MOST_GENES_IN_A_POPULATION:
+    ports.neurons["activation"][is_output] = Activation[settings.output_activation.upper()]
+    fan_in = 1 + (settings.initial_inputs or 0) if sampler else len(inputs)
+    if fan_in * len(outputs) * settings.population > _MOST_GENES_IN_A_POPULATION:
         raise InputError(
             f"joining {len(inputs) - 1:,} input channels to {len(outputs):,} output channels in "
             f"{settings.population:,} genomes takes over {_MOST_GENES_IN_A_POPULATION:,} genes: "
-            "give them as fields, (height, width, channels), or lower the population"
+            "give them as fields, (height, width, channels), or set 'initial_inputs'"
         )
 
     field = np.zeros(settings.initial_fields, FIELD)
@@ -50,16 +65,20 @@ def ancestor(interface: Interface, settings: Settings) -> Genes:
     hidden["field"] = len(ports.fields) + np.arange(len(hidden)) * len(field) // len(hidden)
     places = len(ports.neurons) + np.arange(len(hidden))
 
-    connections = np.zeros(len(hidden) * (len(inputs) + 1), CONNECTION)
+    connections = np.zeros(len(hidden) * (fan_in + 1), CONNECTION)
     connections["reach"], connections["enabled"] = Reach.GLOBAL, True
     feeding, reading = connections[: -len(hidden)], connections[-len(hidden) :]
-    feeding["source"] = np.tile(inputs, len(hidden))
-    feeding["target"] = np.repeat(places, len(inputs))
+    sources = np.tile(inputs[:fan_in], (len(hidden), 1))
+    for row in sources if sampler else ():  # The bias is first, and always stays.
+        row[1:] = 1 + np.sort(sampler.choice(len(inputs) - 1, fan_in - 1, replace=False))  # type: ignore[union-attr]
+    feeding["source"], feeding["target"] = sources.ravel(), np.repeat(places, fan_in)
     reading["source"], reading["target"] = places, outputs
 
     genes = Genes(np.append(ports.fields, field), np.append(ports.neurons, hidden), connections)
     for kind in genes:
         kind["id"] = np.arange(len(kind))
+    feeding["id"] = (feeding["target"] - places[0]) * len(inputs) + feeding["source"]
+    reading["id"] = len(hidden) * len(inputs) + np.arange(len(hidden))
     return genes
 
 

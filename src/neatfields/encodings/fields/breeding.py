@@ -9,8 +9,9 @@ from neatfields.compiled.jit import inlined, kernel
 from neatfields.compiled.memory import copy_items
 from neatfields.compiled.random import Purpose, start, uniform
 from neatfields.compiled.records import Box
-from neatfields.encodings.fields import element, topology
+from neatfields.encodings.fields import element, pruning, topology
 from neatfields.encodings.fields.all_to_all import choose_lateral_reach
+from neatfields.encodings.fields.crossover import cross
 from neatfields.encodings.fields.dehomogenisation import refocus
 from neatfields.encodings.fields.detectors import redraw_detector
 from neatfields.encodings.fields.development import measure
@@ -68,6 +69,7 @@ def plan(
 def breed(
     genomes: Genomes,
     parents: NDArray[np.int64],
+    mates: NDArray[np.int64],
     rule_box: Box,
     children: Genomes,
     first: int,
@@ -79,6 +81,8 @@ def breed(
     for index in range(first, end):
         parent, child = genome_at(genomes, parents[index]), genome_at(children, index)
         inherit(parent, child)
+        if mates[index] != parents[index]:
+            cross(child, genome_at(genomes, mates[index]))
         if child.header.operator < Operator.WEIGHTS.value:
             if not _restructure(child, rules, scratch):
                 # The operator found nothing to do, and an evaluation should not go to a mere copy.
@@ -149,4 +153,8 @@ def _restructure(genome: Genome, rules: Rules, scratch: NDArray[np.int32]) -> bo
         return connect(genome, choose_lateral_reach(genome, rules), rules, scratch)
     if operator == Operator.FOCUS.value:
         return refocus(genome)
+    if operator == Operator.DELETE_CONNECTION.value:
+        return pruning.delete_connection(genome)
+    if operator == Operator.DELETE_NEURON.value:
+        return pruning.delete_neuron(genome)
     return redraw_detector(genome, rules)

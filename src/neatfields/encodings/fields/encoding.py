@@ -10,7 +10,7 @@ from neatfields.compiled.threads import Threads
 from neatfields.encodings.base import Encoding
 from neatfields.encodings.fields import breeding, file
 from neatfields.encodings.fields.adoption import adopt
-from neatfields.encodings.fields.ancestor import ancestor
+from neatfields.encodings.fields.ancestor import ancestors
 from neatfields.encodings.fields.development import develop
 from neatfields.encodings.fields.genome import HEADER, Genomes
 from neatfields.encodings.fields.innovation import INNOVATION, number_innovations
@@ -36,7 +36,7 @@ class FieldEncoding(Encoding[Genomes]):
         self._seed = seed
         self._from_champions = len(start) > 0
         self._founders = gather(
-            adopt(start, interface, settings) or [ancestor(interface, settings)]
+            adopt(start, interface, settings) or ancestors(interface, settings, seed)
         )
         breeding.survey(self._founders)
         self.rules = rules_for(settings, interface)
@@ -56,6 +56,7 @@ class FieldEncoding(Encoding[Genomes]):
         unchanged: NDArray[np.bool_],
         generation: int,
         threads: Threads,
+        mates: NDArray[np.int64] | None = None,
     ) -> Genomes:
         count, rules = len(parents), self.rules
         headers = np.empty(count, HEADER)
@@ -67,7 +68,16 @@ class FieldEncoding(Encoding[Genomes]):
 
         def breed_some(first: int, end: int) -> None:
             scratch = np.empty(most_neurons, np.int32)
-            breeding.breed(genomes, parents, rules, children, first, end, scratch)
+            breeding.breed(
+                genomes,
+                parents,
+                parents if mates is None else mates,
+                rules,
+                children,
+                first,
+                end,
+                scratch,
+            )
 
         threads.share("breeding", breed_some, count)
         self._next_id = number_innovations(

@@ -96,7 +96,7 @@ def _tap_axis(
 ) -> int:
     """Spread a smaller source over adjacent targets, and average a larger one (Fig. 5).
 
-    A target averages tiles that cover its sources without overlap (Fig. 10). A tile is a feature
+    A target reads tiles that cover its sources without overlap (Fig. 10). A tile is a feature
     detector, or just one cell.
     """
     span = 2 * extent + 1
@@ -111,7 +111,7 @@ def _tap_axis(
             centre = first + tile * span
             # On the larger field, or a focus would do nothing when pooling into one cell.
             position = centre if sources > targets else target
-            factor = focal_factor(focus, position, max(sources, targets)) / tiles
+            factor = focal_factor(focus, position, max(sources, targets)) / read
             for step in range(-extent, extent + 1):
                 # An offset counts in whole groups of sources, so that two offsets never overlap.
                 source = centre + step + offset * read

@@ -37,9 +37,11 @@ class Operator(IntEnum):
     LATERAL_CONNECT = 10
     FOCUS = 11
     DETECTOR = 12
-    WEIGHTS = 13
-    NONE = 14  # An elite, or a child that gave way to its parent.
-    FOUNDING = 15
+    DELETE_CONNECTION = 13
+    DELETE_NEURON = 14
+    WEIGHTS = 15
+    NONE = 16  # An elite, or a child that gave way to its parent.
+    FOUNDING = 17
 
 
 def rules_for(settings: Settings, interface: Interface) -> Box:

@@ -13,6 +13,7 @@ from neatfields.encodings.fields import file
 from neatfields.encodings.fields.encoding import FieldEncoding
 from neatfields.encodings.fields.genome import Genomes
 from neatfields.encodings.hyperneat.substrate import substrate_for
+from neatfields.network.activations import Activation
 from neatfields.network.form import BIAS, Networks, state_segment
 from neatfields.network.trials import SETTLE_STEPS, Phase, Trials
 from neatfields.settings import Settings
@@ -33,6 +34,13 @@ class HyperNeatEncoding(FieldEncoding):
     ) -> None:
         self._task_interface, self._weight_limit = interface, settings.weight_limit
         self._substrate = substrate = substrate_for(interface, settings)
+        # On a line the outputs only copy the last neurons, which are the ones to apply it.
+        outputs = (
+            slice(-interface.outputs.size, None)
+            if len(substrate.copied)
+            else slice(interface.outputs.size)
+        )
+        substrate.activations[outputs] = Activation[settings.output_activation.upper()]
         steps = SETTLE_STEPS if settings.recurrent_pattern else 1
         self._queries = Trials([Phase(substrate.questions, steps)])
         self._bounds = np.searchsorted(
@@ -40,7 +48,9 @@ class HyperNeatEncoding(FieldEncoding):
         )
         super().__init__(
             Interface.of(substrate.questions.shape[1], 1),
-            msgspec.structs.replace(settings, recurrent=settings.recurrent_pattern),
+            msgspec.structs.replace(
+                settings, recurrent=settings.recurrent_pattern, output_activation="tanh"
+            ),
             seed,
             [genome.pattern for genome in start],
         )

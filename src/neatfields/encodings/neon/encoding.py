@@ -68,6 +68,7 @@ class NeonEncoding(Encoding[Programs]):
         unchanged: NDArray[np.bool_],
         generation: int,
         threads: Threads,
+        mates: NDArray[np.int64] | None = None,
     ) -> Programs:
         count = len(parents)
         spans = np.empty(count, SPAN)

@@ -32,6 +32,7 @@ class Recipe(msgspec.Struct, forbid_unknown_fields=True):
     weight_limit: float
     activations: tuple[ActivationName, ...]
     recurrent: bool
+    output_activation: ActivationName
 
     @classmethod
     def of(cls, settings: Settings) -> "Recipe":

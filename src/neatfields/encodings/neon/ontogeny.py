@@ -31,6 +31,9 @@ def embryo(interface: Interface, settings: Settings, key: int) -> Genes:
     genes.neurons["activation"][genes.fields["role"][genes.neurons["field"]] == Role.OUTPUT] = (
         Activation.IDENTITY
     )
+    genes.neurons["activation"][-interface.outputs.size :] = Activation[
+        settings.output_activation.upper()
+    ]
     genes.connections["weight"][-interface.outputs.size :] = 1
     genomes = gather([genes])
     _tag(genomes, key, interface.outputs.size)

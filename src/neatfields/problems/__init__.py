@@ -1,0 +1,1 @@
+"""Users' own problems: code in Python that plays with networks."""
