@@ -71,7 +71,7 @@ def beside_bare(name):
         environment.reset(seed=seed)
         for action in listed:
             if environment.step(action)[2]:
-                # Random play fails sooner than ours, and its extra resets are not the baseline's due.
+                # Random play fails sooner than ours, and its extra resets are not timed.
                 seconds += time.perf_counter() - started
                 environment.reset()
                 started = time.perf_counter()

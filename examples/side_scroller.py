@@ -10,7 +10,7 @@ import numpy as np
 
 import neatfields as nf
 
-HEIGHT, GAP, SPACING, SPEED, FRAMES = 600, 170, 300, 5, 3000
+HEIGHT, GAP, SPACING, SPEED, FRAMES = 600, 90, 300, 5, 3000
 
 
 def fly(decide, birds, generator, show=False):

@@ -27,7 +27,7 @@ class Pendulum(NamedTuple):
     def observe(self, state, inputs):
         store(inputs, 0, sine(load(state, ANGLE)))
         store(inputs, 1, sine(load(state, ANGLE) + math.pi / 2))
-        store(inputs, 2, load(state, SPIN) / 8)
+        store(inputs, 2, load(state, SPIN) / 4)
 
     def act(self, state, outputs):
         pull = 15 * sine(load(state, ANGLE)) + self.torque * load(outputs, 0)
@@ -42,7 +42,7 @@ class Pendulum(NamedTuple):
         return (get_lane(state, HEIGHT, lane) - (STEPS - steps)) / STEPS
 
 
-world = Pendulum(starts=np.linspace(0.5, 1.5, 5) * math.pi, torque=6.0)
+world = Pendulum(starts=np.linspace(0.5, 1.5, 5) * math.pi, torque=9.0)
 task = nf.compiled_task(world, inputs=3, outputs=1, state=3, steps=STEPS, episodes=5, goal=0.8)
 
 

@@ -43,7 +43,7 @@ def test_a_compiled_task_from_a_file_scores_as_its_python_twin():
         spin = 0.0
         result.best.reset()
         for _ in range(30):
-            (push,) = result.best.step([np.sin(angle), np.cos(angle), spin / 8])
+            (push,) = result.best.step([np.sin(angle), np.cos(angle), spin / 4])
             spin = np.clip(
                 spin + 0.05 * (15 * np.sin(angle) + task.world.torque * float(push)), -8, 8
             )

@@ -9,13 +9,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from neatfields.compiled.lanes import SINGLE
 from neatfields.encodings.registry import StoredGenome, check_stored
 from neatfields.errors import InputError
 from neatfields.files import read_text, write_whole
 from neatfields.network import file
 from neatfields.network.form import Networks
-from neatfields.network.gauges import admit_rows, emit_rows, gauges_for
+from neatfields.network.gauges import gauges_for
 from neatfields.network.prediction import predict
 from neatfields.network.stepping import Stepper, stepper_for
 from neatfields.network.trials import SETTLE_STEPS
@@ -86,9 +85,7 @@ class Network:
             raise InputError(f"settle cannot be {settle!r}: give 1 to 1,000,000 steps")
         inputs = self.interface.inputs.flatten(rows, ANY_ROWS)
         self.steps_taken += len(inputs) * int(settle)
-        admit_rows(self._gauges, inputs.view(SINGLE))
-        outputs = predict(self.developed, inputs, int(settle))
-        emit_rows(self._gauges, outputs.view(SINGLE))
+        outputs = predict(self.developed, self._gauges, inputs, int(settle))
         return self.interface.outputs.unflatten(outputs)
 
     def copy(self) -> "Network":

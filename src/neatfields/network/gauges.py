@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neatfields.compiled.jit import inlined, kernel
-from neatfields.compiled.lanes import LaneArray
+from neatfields.compiled.hints import keep_rolled
+from neatfields.compiled.jit import Record, inlined, kernel
+from neatfields.compiled.lanes import LaneArray, Lanes, load, store
 from neatfields.compiled.memory import tail
 from neatfields.network import runtime
 from neatfields.network.form import Networks
@@ -29,30 +30,31 @@ def gauges_for(interface: Interface) -> NDArray[Any]:
 
 
 @inlined
-def _admit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
-    for port in range(count):
-        gauge, value = gauges[port], values[port].lanes[0]
-        gauge.lowest, gauge.highest = min(gauge.lowest, value), max(gauge.highest, value)
-        values[port].lanes[0] = (value - gauge.offset) / gauge.scale
+def scale_in(gauge: Record, value: Lanes) -> Lanes:
+    return (value - gauge.offset) / gauge.scale
 
 
 @inlined
-def _emit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
+def scale_out(gauge: Record, value: Lanes) -> Lanes:
+    return value * gauge.scale + gauge.offset
+
+
+@inlined
+def admit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
     for port in range(count):
-        gauge = gauges[len(gauges) - count + port]
-        values[port].lanes[0] = values[port].lanes[0] * gauge.scale + gauge.offset
+        gauge, value = gauges[port], values[port].lanes[0]
+        # Seldom true, and so cheaper than always writing both.
+        if not gauge.lowest <= value <= gauge.highest:
+            gauge.lowest, gauge.highest = min(gauge.lowest, value), max(gauge.highest, value)
+        store(values, port, scale_in(gauge, load(values, port)))
+        keep_rolled()
 
 
-@kernel
-def admit_rows(gauges: NDArray[Any], rows: LaneArray) -> None:
-    for row in range(len(rows)):
-        _admit(gauges, rows.shape[1], rows[row])
-
-
-@kernel
-def emit_rows(gauges: NDArray[Any], rows: LaneArray) -> None:
-    for row in range(len(rows)):
-        _emit(gauges, rows.shape[1], rows[row])
+@inlined
+def emit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
+    for port in range(count):
+        store(values, port, scale_out(tail(gauges, len(gauges) - count)[port], load(values, port)))
+        keep_rolled()
 
 
 @kernel
@@ -62,9 +64,9 @@ def step_one(network: Networks, gauges: NDArray[Any], values: LaneArray) -> bool
         if not abs(values[port].lanes[0]) < np.inf:
             return False
     outputs = tail(values, network.input_count)
-    _admit(gauges, network.input_count, values)
+    admit(gauges, network.input_count, values)
     runtime.step(network, 0, values, tail(outputs, network.output_count), outputs)
-    _emit(gauges, network.output_count, outputs)
+    emit(gauges, network.output_count, outputs)
     return True
 
 
@@ -79,10 +81,15 @@ def step_many(
     outputs: LaneArray,
 ) -> None:
     """Each row steps the network that `members` names, unless that is negative."""
+    # In short loops, the processor overlaps the work on several networks.
     for row in range(len(members)):
         if members[row] >= 0:
-            _admit(gauges, networks.input_count, inputs[row])
-            runtime.step(
-                networks, members[row], inputs[row], tail(state, starts[row]), outputs[row]
-            )
-            _emit(gauges, networks.output_count, outputs[row])
+            admit(gauges, networks.input_count, inputs[row])
+    for row in range(len(members)):
+        if members[row] >= 0:
+            runtime.advance(networks, members[row], inputs[row], tail(state, starts[row]))
+    for row in range(len(members)):
+        if members[row] >= 0:
+            own_state = tail(state, starts[row])
+            runtime.read_out(networks, members[row], inputs[row], own_state, outputs[row])
+            emit(gauges, networks.output_count, outputs[row])

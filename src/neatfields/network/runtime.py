@@ -44,21 +44,35 @@ def commit(state: LaneArray, neuron_count: int) -> bool:
         value = load(state, new_slot(neuron))
         changed |= lane_bits(value != load(state, old_slot(neuron)))
         store(state, old_slot(neuron), value)
+        keep_rolled()
     return changed != 0
+
+
+@inlined
+def advance(networks: Networks, index: int, inputs: LaneArray, state: LaneArray) -> bool:
+    """Step the neurons of network `index`. Returns whether its state changed."""
+    first_neuron = load(networks.first_row, index) + networks.output_count
+    neuron_count = load(networks.first_row, index + 1) - first_neuron
+    for neuron in range(neuron_count):
+        row = first_neuron + neuron
+        store(state, new_slot(neuron), fire(networks, row, state, drive(networks, row, inputs)))
+        keep_rolled()
+    return commit(state, neuron_count)
+
+
+@inlined
+def read_out(
+    networks: Networks, index: int, inputs: LaneArray, state: LaneArray, outputs: LaneArray
+) -> None:
+    for output in range(networks.output_count):
+        row = load(networks.first_row, index) + output
+        store(outputs, output, fire(networks, row, state, drive(networks, row, inputs)))
+        keep_rolled()
 
 
 @inlined
 def step(
     networks: Networks, index: int, inputs: LaneArray, state: LaneArray, outputs: LaneArray
-) -> bool:
-    """Advance network `index` by one time step. Returns whether its state changed."""
-    first_output = networks.first_row[index]
-    first_neuron = first_output + networks.output_count
-    neuron_count = networks.first_row[index + 1] - first_neuron
-    for neuron in range(neuron_count):
-        row = first_neuron + neuron
-        store(state, new_slot(neuron), fire(networks, row, state, drive(networks, row, inputs)))
-    for output in range(networks.output_count):
-        row = first_output + output
-        store(outputs, output, fire(networks, row, state, drive(networks, row, inputs)))
-    return commit(state, neuron_count)
+) -> None:
+    advance(networks, index, inputs, state)
+    read_out(networks, index, inputs, state, outputs)

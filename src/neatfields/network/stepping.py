@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from neatfields.compiled.jit import bound
 from neatfields.compiled.lanes import SINGLE
 from neatfields.network.form import Networks
-from neatfields.network.gauges import admit_rows, emit_rows, step_one
+from neatfields.network.gauges import admit, emit, step_one
 from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
 from neatfields.shapes import Interface
 
@@ -64,9 +64,9 @@ class _LargeStepper:
 
     def step(self, observation: Any) -> Any:
         inputs = self._interface.inputs.flatten(observation)
-        admit_rows(self._gauges, inputs[None].view(SINGLE))
+        admit(self._gauges, len(inputs), inputs.view(SINGLE))
         outputs = self._strips.hold(inputs, 1)
-        emit_rows(self._gauges, outputs[None].view(SINGLE))
+        emit(self._gauges, len(outputs), outputs.view(SINGLE))
         return self._interface.outputs.unflatten(outputs)
 
     def reset(self) -> None:

@@ -16,44 +16,39 @@ def play_in_pool(
     environments: Sequence[Any], codec: Codec, flock: Flock, seeds: Sequence[int], limit: int
 ) -> Played:
     """Step plain environments side by side, so that one call steps all their networks."""
-    scores, steps = np.zeros(len(flock) * len(seeds)), 0
-    jobs = iter(range(len(scores)))
-    size = 2 * flock.developed.most_rows
-    state = np.zeros(len(environments) * size, SINGLE)
+    total, size = len(flock) * len(seeds), 2 * flock.developed.most_rows
+    scores, waiting, steps = [0.0] * total, iter(range(total)), 0
+    # One entry of each for every environment that is still in play.
+    playing = list(environments[:total])
+    jobs, deadlines, observations = [0] * len(playing), [0] * len(playing), [None] * len(playing)
+    members, starts = np.zeros(len(playing), np.int64), size * np.arange(len(playing))
+    state = np.zeros(len(playing) * size, np.float32)
+    lanes = state.view(SINGLE)
 
-    def begin(slot: int) -> list[Any] | None:
-        if (job := next(jobs, None)) is None:
-            return None
-        state["lanes"][slot * size : (slot + 1) * size] = 0
-        observation, _ = environments[slot].reset(seed=seeds[job % len(seeds)])
-        return [slot, job, clock + limit, observation]
+    clock, ended = 0, list(range(len(playing)))
+    while True:
+        spent = []
+        for row in ended:
+            if (job := next(waiting, None)) is None:
+                spent.append(row)
+                continue
+            jobs[row], members[row], deadlines[row] = job, job // len(seeds), clock + limit
+            state[starts[row] : starts[row] + size] = 0
+            observations[row], _ = playing[row].reset(seed=seeds[job % len(seeds)])
+        if spent:
+            for row in reversed(spent):
+                del playing[row], jobs[row], deadlines[row], observations[row]
+            members, starts = np.delete(members, spent), np.delete(starts, spent)
+        if not playing:
+            return Played(np.array(scores).reshape(len(flock), -1), steps)
 
-    clock = 0
-    seats = [seat for slot in range(len(environments)) if (seat := begin(slot))]
-    rewards = [0.0] * len(seats)
-    while seats:
-        slots, numbers, deadlines, first_observations = zip(*seats, strict=True)
-        observations, movers = list(first_observations), [environments[slot].step for slot in slots]
-        members, starts = np.array(numbers) // len(seeds), np.array(slots) * size
-        ended: list[int] = []
-        deadline = min(deadlines)
-        while not ended and clock < deadline:
-            outputs = flock.step_rows(members, starts, state, codec.inputs_of_each(observations))
-            for row, action in enumerate(codec.actions_for_each(outputs)):
-                observations[row], reward, terminated, truncated, _ = movers[row](action)
-                rewards[row] += float(reward)
-                if terminated or truncated:
-                    ended.append(row)
-            clock, steps = clock + 1, steps + len(seats)
-        for row in reversed(range(len(seats))):
-            seats[row][3] = observations[row]
-            if row in ended or clock == deadlines[row]:
-                scores[numbers[row]], rewards[row] = rewards[row], 0.0
-                if seat := begin(slots[row]):
-                    seats[row] = seat
-                else:
-                    del seats[row], rewards[row]
-    return Played(scores.reshape(len(flock), -1), steps)
+        outputs = flock.step_rows(members, starts, lanes, codec.inputs_of_each(observations))
+        clock, steps, ended = clock + 1, steps + len(playing), []
+        for row, action in enumerate(codec.actions_for_each(outputs)):
+            observations[row], reward, terminated, truncated, _ = playing[row].step(action)
+            scores[jobs[row]] += float(reward)
+            if terminated or truncated or deadlines[row] == clock:
+                ended.append(row)
 
 
 def play_in_vector(

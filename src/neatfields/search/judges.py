@@ -102,10 +102,7 @@ class NoisyJudge(Judge):
         fitness = float(population.fitness[index])
         for episodes in problem.validation_rounds:
             solves = population.sign * fitness >= self._goal
-            # A generation's episodes may be harder than the validation ones, so a round is its due.
-            if (len(scores) or problem.counts_episodes) and not population.would_crown(
-                index, solves, fitness
-            ):
+            if not population.would_crown(index, solves, fitness):
                 return
             played = self._processes.play(champion, range(len(scores), episodes))
             self.evaluations += played.scores.size * problem.counts_episodes
