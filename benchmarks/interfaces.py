@@ -18,13 +18,15 @@ def rate(work, count, calls):
 
 
 def networks_of_both(inputs, neurons, count):
-    """First generations with `neurons * (inputs + 1)` connections in each network."""
+    """Generations with `neurons * (inputs + 1)` connections in each network."""
     config = neat_python_peer.configuration(inputs + 1, count, "tanh", True, neurons)
     genomes = neat.Population(config, seed=0).population.values()
     theirs = [neat.nn.FeedForwardNetwork.create(genome, config) for genome in genomes]
-    ours = nf.Search(inputs, neurons, population=count, seed=0, recurrent=False).ask()
-    assert ours[0].connections == sum(len(node[-1]) for node in theirs[0].node_evals)
-    return ours, theirs
+    search = nf.Search(inputs, neurons, population=count, seed=0, recurrent=False)
+    # Our first generation also watches the range of its inputs, so the second stands for a run.
+    search.tell(np.zeros(len(search.ask())))
+    assert search.ask()[0].connections == sum(len(node[-1]) for node in theirs[0].node_evals)
+    return search.ask(), theirs
 
 
 def flock_step(count=1000):

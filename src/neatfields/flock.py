@@ -25,9 +25,11 @@ class Flock(Sequence[Network]):
         developed: Networks,
         interface: Interface,
         genome_of: Callable[[int], StoredGenome] | None = None,
+        watching: bool = False,
     ) -> None:
         self.developed, self.interface = developed, interface
-        self.gauges = gauges_for(interface)
+        self.gauges = gauges_for(interface, watching)
+        self.watching = watching
         self._genome_of = genome_of
         self._members = np.arange(developed.network_count)
         self._starts = 2 * developed.first_row

@@ -85,7 +85,8 @@ class Network:
             raise InputError(f"settle cannot be {settle!r}: give 1 to 1,000,000 steps")
         inputs = self.interface.inputs.flatten(rows, ANY_ROWS)
         self.steps_taken += len(inputs) * int(settle)
-        outputs = predict(self.developed, self._gauges, inputs, int(settle))
+        gauges = self._gauges if len(self._gauges) else gauges_for(self.interface, watching=True)
+        outputs = predict(self.developed, gauges, inputs, int(settle))
         return self.interface.outputs.unflatten(outputs)
 
     def copy(self) -> "Network":

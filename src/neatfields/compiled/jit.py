@@ -50,8 +50,10 @@ def bound(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
     The kernel must always be called with the same types.
     """
     entry = cast(_Kernel, function)._entry
-    signature = tuple(map(typeof, arguments)) if not entry.signatures else entry.signatures[0]
-    return functools.partial(entry.compile(signature), *arguments)
+    if not entry.overloads:
+        entry.compile(tuple(map(typeof, arguments)))
+    (compiled,) = entry.overloads.values()
+    return functools.partial(compiled.entry_point, *arguments)
 
 
 def uncached(function: Function) -> Function:

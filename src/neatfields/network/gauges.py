@@ -15,17 +15,19 @@ from neatfields.shapes import Interface
 
 # One for each input, then one for each output. The range is that of the inputs as they were given.
 GAUGE = np.dtype([(name, np.float32) for name in ("offset", "scale", "lowest", "highest")])
+_UNTOUCHED = np.array([(0, 1, np.inf, -np.inf)], GAUGE)
 
 
-def gauges_for(interface: Interface) -> NDArray[Any]:
-    gauges = np.empty(interface.inputs.size + interface.outputs.size, GAUGE)
-    gauges[:] = 0, 1, np.inf, -np.inf
-    parts = np.split(gauges, [interface.inputs.size])
-    for part, scaling in zip(
-        parts, (interface.input_scaling, interface.output_scaling), strict=True
-    ):
+def gauges_for(interface: Interface, watching: bool = False) -> NDArray[Any]:
+    """None at all if there is nothing to scale and nobody is `watching` the inputs' range."""
+    if not (watching or interface.input_scaling or interface.output_scaling):
+        return np.empty(0, GAUGE)
+    inputs = interface.inputs.size
+    gauges = _UNTOUCHED.repeat(inputs + interface.outputs.size)
+    sides = (gauges[:inputs], interface.input_scaling), (gauges[inputs:], interface.output_scaling)
+    for side, scaling in sides:
         if scaling:
-            part["offset"], part["scale"] = scaling.offsets, scaling.scales
+            side["offset"], side["scale"] = scaling.offsets, scaling.scales
     return gauges
 
 
@@ -41,7 +43,7 @@ def scale_out(gauge: Record, value: Lanes) -> Lanes:
 
 @inlined
 def admit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
-    for port in range(count):
+    for port in range(count if len(gauges) else 0):
         gauge, value = gauges[port], values[port].lanes[0]
         # Seldom true, and so cheaper than always writing both.
         if not gauge.lowest <= value <= gauge.highest:
@@ -52,7 +54,7 @@ def admit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
 
 @inlined
 def emit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
-    for port in range(count):
+    for port in range(count if len(gauges) else 0):
         store(values, port, scale_out(tail(gauges, len(gauges) - count)[port], load(values, port)))
         keep_rolled()
 

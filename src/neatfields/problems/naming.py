@@ -22,7 +22,7 @@ def task(source: Any, /, **parameters: Any) -> Task:
     a vector environment, or a function that makes one.
     """
     if isinstance(source, Task):
-        changes = checked(f"{source.name} parameter", parameters, type(source))
+        changes = parameters and checked(f"{source.name} parameter", parameters, type(source))
         return msgspec.structs.replace(source, **changes) if changes else source
     if not isinstance(source, str):
         return _gym_task(source, parameters)

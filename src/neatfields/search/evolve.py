@@ -9,6 +9,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from neatfields.compiled.jit import compile_seconds
 from neatfields.model import Network
 from neatfields.presets import resolve
@@ -74,7 +76,8 @@ def evolve(
             while not run.is_over():
                 run.population.breed()
                 run.judge.judge()
-                if any(watcher(run.status()) in (True,) for watcher in watchers):
+                answers = [watcher(run.status()) for watcher in watchers]
+                if any(answer is True or answer is np.True_ for answer in answers):
                     break
             result = run.result()
             if run.out:

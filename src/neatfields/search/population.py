@@ -80,7 +80,12 @@ class Population:
     def flock(self, indices: NDArray[np.int64] | None = None) -> Flock:
         chosen = np.arange(len(self.fitness)) if indices is None else indices
         genome_of = partial(self.encoding.stored, self.brood)
-        return Flock(self.develop(chosen), self.interface, lambda index: genome_of(chosen[index]))
+        return Flock(
+            self.develop(chosen),
+            self.interface,
+            lambda index: genome_of(chosen[index]),
+            self._calibrating,
+        )
 
     def judge(self, fitness: NDArray[np.float64]) -> None:
         if self.effects and self.generation > 0:

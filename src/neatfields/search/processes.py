@@ -5,6 +5,7 @@ import pickle
 import signal
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,14 +53,11 @@ class Processes:
         pieces = min(count, self._workers * (1 if by_episode else _PIECES_PER_WORKER))
         bounds = [count * piece // pieces for piece in range(pieces + 1)]
         executor = self._started()
+        play = partial(executor.submit, _play, flock.interface, flock.watching)
         futures = [
-            executor.submit(
-                _play, flock.developed.compact(), flock.interface, episodes[first:end], 0
-            )
+            play(flock.developed.compact(), episodes[first:end], 0)
             if by_episode
-            else executor.submit(
-                _play, flock.developed.some(first, end).compact(), flock.interface, episodes, first
-            )
+            else play(flock.developed.some(first, end).compact(), episodes, first)
             for first, end in itertools.pairwise(bounds)
         ]
         try:
@@ -101,7 +99,11 @@ def _receive(packed: bytes) -> None:
 
 
 def _play(
-    networks: Networks, interface: Interface, episodes: Sequence[int], first_index: int
+    interface: Interface,
+    watching: bool,
+    networks: Networks,
+    episodes: Sequence[int],
+    first_index: int,
 ) -> tuple[Played, NDArray[Any]]:
-    flock = Flock(networks, interface)
+    flock = Flock(networks, interface, watching=watching)
     return _problem.play(flock, episodes, first_index), flock.gauges
