@@ -2,6 +2,7 @@
 
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -12,9 +13,14 @@ import numpy as np
 import neatfields as nf
 
 
-def rate(work, count, calls):
-    work()
-    return count * calls / np.median(timeit.repeat(work, number=calls, repeat=7))
+def rates(count, ours, our_calls, theirs, their_calls):
+    """The sides take turns, so that a slow spell of the machine falls on both."""
+    ours(), theirs()
+    sides = (ours, our_calls), (theirs, their_calls)
+    seconds = [
+        [timeit.timeit(work, number=calls) / calls for work, calls in sides] for _ in range(51)
+    ]
+    return count / np.median(seconds, axis=0)
 
 
 def networks_of_both(inputs, neurons, count):
@@ -33,9 +39,12 @@ def flock_step(count=1000):
     ours, theirs = networks_of_both(4, 1, count)
     rows = np.random.default_rng(0).random((count, 5))
     own_rows, pairs = rows[:, :4].copy(), list(zip(theirs, rows.tolist(), strict=True))
-    return (
-        rate(lambda: ours.step(own_rows), count, 500),
-        rate(lambda: [network.activate(row) for network, row in pairs], count, 10),
+    return rates(
+        count,
+        lambda: ours.step(own_rows),
+        500,
+        lambda: [network.activate(row) for network, row in pairs],
+        10,
     )
 
 
@@ -43,61 +52,64 @@ def step(inputs, neurons):
     ours, theirs = (networks[0] for networks in networks_of_both(inputs, neurons, 2))
     row = tuple(np.random.default_rng(0).random(inputs + 1).tolist())
     own_row = row[:-1]
-    return rate(lambda: ours.step(own_row), 1, 20_000), rate(
-        lambda: theirs.activate(row), 1, 20_000
-    )
+    return rates(1, lambda: ours.step(own_row), 20_000, lambda: theirs.activate(row), 20_000)
 
 
 def predict(count=10_000):
     ours, theirs = (networks[0] for networks in networks_of_both(9, 2, 2))
     rows = np.random.default_rng(0).random((count, 10))
     own_rows, listed = rows[:, :9].copy(), rows.tolist()
-    return (
-        rate(lambda: ours.predict(own_rows), count, 100),
-        rate(lambda: [theirs.activate(row) for row in listed], count, 1),
+    return rates(
+        count,
+        lambda: ours.predict(own_rows),
+        100,
+        lambda: [theirs.activate(row) for row in listed],
+        1,
     )
 
 
-def beside_bare(name):
-    """A whole run with environments stepped one by one, beside stepping and resetting alone."""
-    task = nf.task(f"gym:{name}", native=False)
-    settings = {"workers": 1, "keep_going": True, "seed": 0}
-    nf.evolve(task, generations=1, population=2, **settings)
-    result = nf.evolve(task, seconds=4, **settings)
-    environment = gymnasium.make(name)
-    actions = np.random.default_rng(0).integers(2, size=result.steps).tolist()
-    resets = result.evaluations * task.episodes
+class Timed(gymnasium.Wrapper):
+    """Adds up the time spent inside environments. Its own cost counts as ours."""
+
     seconds = 0.0
-    for seed, part in enumerate(np.array_split(actions, resets)):
-        listed, started = part.tolist(), time.perf_counter()
-        environment.reset(seed=seed)
-        for action in listed:
-            if environment.step(action)[2]:
-                # Random play fails sooner than ours, and its extra resets are not timed.
-                seconds += time.perf_counter() - started
-                environment.reset()
-                started = time.perf_counter()
-        seconds += time.perf_counter() - started
-    return result.steps / result.seconds, result.steps / seconds
+
+    def step(self, action):
+        started = time.perf_counter()
+        outcome = self.env.step(action)
+        Timed.seconds += time.perf_counter() - started
+        return outcome
+
+    def reset(self, **options):
+        started = time.perf_counter()
+        outcome = self.env.reset(**options)
+        Timed.seconds += time.perf_counter() - started
+        return outcome
 
 
-def steps_a_second(task, **settings):
-    nf.evolve(task, generations=1, **settings)
-    runs = [
-        nf.evolve(task, seed=seed, workers=1, keep_going=True, generations=20, **settings)
-        for seed in range(3)
-    ]
+def beside_bare(name):
+    """A whole run with environments stepped one by one, beside the time spent inside them."""
+    run = partial(nf.evolve, lambda: Timed(gymnasium.make(name)), keep_going=True, seed=0)
+    run(generations=1, population=2)
+    Timed.seconds = 0.0
+    result = run(seconds=8)
+    return result.steps / result.seconds, result.steps / Timed.seconds
+
+
+def steps_a_second(task, population, generations):
+    run = partial(nf.evolve, task, population=population, workers=1, keep_going=True)
+    run(generations=1)
+    runs = [run(seed=seed, generations=generations) for seed in range(3)]
     return sum(run.steps for run in runs) / sum(run.seconds for run in runs)
 
 
-def cart_pole():
-    theirs = [neat_python_peer.run("cart-pole", 150, 20, seed) for seed in range(3)]
+def cart_pole(population, generations):
+    theirs = [neat_python_peer.run("cart-pole", population, generations, seed) for seed in range(3)]
     their_rate = sum(run.steps for run in theirs) / sum(run.seconds for run in theirs)
-    return steps_a_second("gym:CartPole-v1"), their_rate
+    return steps_a_second("gym:CartPole-v1", population, generations), their_rate
 
 
 def compiled_task():
     """The example beside the built-in task with as many inputs, at the same episode length."""
     example = nf.task(f"{Path(__file__).parents[1] / 'examples' / 'swing_up.py'}:task")
     built_in = nf.task("double-pole-no-velocity", steps=400)
-    return steps_a_second(example, population=1000), steps_a_second(built_in, population=1000)
+    return steps_a_second(example, 1000, 20), steps_a_second(built_in, 1000, 20)

@@ -180,8 +180,10 @@ ROWS = {
     "step-100": ("steps", 10, partial(interfaces.step, 19, 5)),
     "predict": ("rows", 200, interfaces.predict),
     "acrobot-share": ("steps", 0.85, partial(interfaces.beside_bare, "Acrobot-v1")),
+    "lunar-lander-share": ("steps", 0.85, partial(interfaces.beside_bare, "LunarLander-v3")),
     "cart-pole-share": ("steps", 0.85, partial(interfaces.beside_bare, "CartPole-v1")),
-    "cart-pole": ("steps", 20, interfaces.cart_pole),
+    "cart-pole-150": ("steps", 20, partial(interfaces.cart_pole, 150, 20)),
+    "cart-pole-1000": ("steps", 20, partial(interfaces.cart_pole, 1000, 10)),
     "compiled-task": ("steps", 0.5, interfaces.compiled_task),
 }
 
@@ -191,10 +193,8 @@ def main(names):
     for name in names or ROWS:
         unit, target, measure = ROWS[name]
         ours, theirs = measure()
-        print(
-            f"| {name} | {unit}/s | {ours:,.0f} | {theirs:,.1f} | {ours / theirs:.3g} | {target} |",
-            flush=True,
-        )
+        figures = f"{ours:,.0f} | {theirs:,.1f} | {ours / theirs:,.2f} | {target}"
+        print(f"| {name} | {unit}/s | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class Network:
     ) -> None:
         self.developed = developed
         self.interface = interface
-        self.steps_taken = 0
+        self._steps_predicted = 0
         self._genome = genome
         self._gauges = gauges_for(interface) if gauges is None else gauges
         self._stepper: Stepper | None = None
@@ -67,11 +67,16 @@ class Network:
         """How many connections can affect an output. Biases are not counted."""
         return int(self.developed.link_counts[0])
 
+    @property
+    def steps_taken(self) -> int:
+        return self._steps_predicted + (self._stepper.steps if self._stepper else 0)
+
     def step(self, observation: Any) -> Any:
         """Advance one time step, keeping the state, and return the outputs."""
         if self._stepper is None:
             self._stepper = stepper_for(self.developed, self.interface, self._gauges)
-        self.steps_taken += 1
+            # Later calls go straight there: passing through here is a tenth of a small step.
+            self.step = self._stepper.step  # type: ignore[method-assign]
         return self._stepper.step(observation)
 
     def reset(self) -> None:
@@ -84,7 +89,7 @@ class Network:
         if not isinstance(settle, int | np.integer) or not 1 <= settle <= 10**6:
             raise InputError(f"settle cannot be {settle!r}: give 1 to 1,000,000 steps")
         inputs = self.interface.inputs.flatten(rows, ANY_ROWS)
-        self.steps_taken += len(inputs) * int(settle)
+        self._steps_predicted += len(inputs) * int(settle)
         gauges = self._gauges if len(self._gauges) else gauges_for(self.interface, watching=True)
         outputs = predict(self.developed, gauges, inputs, int(settle))
         return self.interface.outputs.unflatten(outputs)

@@ -21,6 +21,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import kernel, primitive
+from neatfields.compiled.memory import scratch
 
 Lanes: TypeAlias = Any
 LaneArray: TypeAlias = NDArray[Any]
@@ -33,6 +34,11 @@ def lane_array(count: int, width: int, dtype: type = np.float32) -> LaneArray:
     vector = _vector_dtype(width, dtype)
     memory = np.zeros(count * vector.itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray((count,), vector, memory, -_start_of(memory) % _CACHE_LINE)
+
+
+def lane_scratch(count: int, width: int) -> LaneArray:
+    """At least `count` vectors of any content, for one kernel call."""
+    return scratch(_vector_dtype(width, np.float32), count, lambda size, _: lane_array(size, width))
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Scratch space, and array operations without the checks and fix-ups of Numba's own."""
 
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ from neatfields.compiled.jit import primitive
 _this_thread = threading.local()
 
 
-def scratch(dtype: np.dtype[Any], count: int) -> NDArray[Any]:
+def scratch(
+    dtype: np.dtype[Any], count: int, make: Callable[[int, Any], NDArray[Any]] = np.empty
+) -> NDArray[Any]:
     """At least `count` items, for one kernel call. Each thread keeps one such array of a dtype."""
     array: NDArray[Any] | None = _this_thread.__dict__.get(dtype)  # type: ignore[call-overload]
     if array is None or len(array) < count:
-        array = _this_thread.__dict__[dtype] = np.empty(2 * count, dtype)  # type: ignore[index]
+        array = _this_thread.__dict__[dtype] = make(2 * count, dtype)  # type: ignore[index]
     return array
 
 

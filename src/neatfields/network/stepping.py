@@ -15,6 +15,8 @@ from neatfields.shapes import Interface
 
 
 class Stepper(Protocol):
+    steps: int
+
     def step(self, observation: Any) -> Any: ...
     def reset(self) -> None: ...
 
@@ -25,6 +27,8 @@ def stepper_for(network: Networks, interface: Interface, gauges: NDArray[Any]) -
 
 
 class _SmallStepper:
+    steps = 0
+
     def __init__(self, network: Networks, interface: Interface, gauges: NDArray[Any]) -> None:
         inputs, outputs = network.input_count, network.output_count
         values = np.zeros(inputs + 2 * network.most_rows, np.float32)
@@ -37,6 +41,7 @@ class _SmallStepper:
         self._is_flat = self._shape == (inputs,) and interface.outputs.described == (outputs,)
 
     def step(self, observation: Any) -> Any:
+        self.steps += 1
         if self._is_flat:
             kind = type(observation)
             try:
@@ -59,10 +64,13 @@ class _SmallStepper:
 
 
 class _LargeStepper:
+    steps = 0
+
     def __init__(self, network: Networks, interface: Interface, gauges: NDArray[Any]) -> None:
         self._strips, self._interface, self._gauges = Strips.of(network, 0), interface, gauges
 
     def step(self, observation: Any) -> Any:
+        self.steps += 1
         inputs = self._interface.inputs.flatten(observation)
         admit(self._gauges, len(inputs), inputs.view(SINGLE))
         outputs = self._strips.hold(inputs, 1)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.hints import keep_apart
 from neatfields.compiled.jit import inlined, kernel
-from neatfields.compiled.lanes import LaneArray, lane_array, load, store
+from neatfields.compiled.lanes import LaneArray, lane_array, lane_scratch, load, store
 from neatfields.compiled.memory import scratch, tail
 from neatfields.network.form import Networks, new_slot, old_slot, state_segment
 from neatfields.network.runtime import commit, drive, fire
@@ -62,7 +62,7 @@ class Trials:
             return np.stack(
                 [self._in_strips(networks, one) for one in range(networks.network_count)]
             )
-        values, moving = lane_array(3 * rows, self._width), scratch(_MOVER, rows)
+        values, moving = lane_scratch(3 * rows, self._width), scratch(_MOVER, rows)
         shape = networks.network_count, self._reads, networks.output_count
         outputs = np.empty((*shape, self._blocks * self._width), np.float32)
         lanes = outputs.view(values.dtype)

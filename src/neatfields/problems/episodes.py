@@ -76,10 +76,11 @@ def play_in_vector(
                 break
             outputs = flock.step_rows(members, starts, state, codec.inputs(observations))
             observations, rewards, terminated, truncated, _ = vector.step(codec.actions(outputs))
-            np.add(returns, rewards, out=returns, where=alive)
+            returns += np.where(alive, rewards, 0)
             steps += int(playing)
-            if (ended := np.logical_or(terminated, truncated)).any():
-                members[ended], alive[ended] = -1, False
-                if not resets_itself:
-                    observations, _ = vector.reset(options={"reset_mask": ended})
+            ended = np.logical_or(terminated, truncated)
+            alive &= ~ended
+            np.putmask(members, ended, -1)
+            if not resets_itself and ended.any():
+                observations, _ = vector.reset(options={"reset_mask": ended})
     return Played(scores[:total].reshape(len(flock), -1), steps)

@@ -125,7 +125,7 @@ class Codec:
             if choices:
                 picks = []
                 for start, count in choices:
-                    picks.append(outputs[:, first : first + count].argmax(axis=1) + start)
+                    picks.append(_highest(outputs[:, first : first + count]) + start)
                     first += count
                 values = picks[0] if len(picks) == 1 else np.column_stack(picks)
             elif isinstance(space, spaces.MultiBinary):
@@ -154,6 +154,11 @@ def _leaves(space: Any, role: str, path: tuple[Any, ...] = ()) -> Iterator[_Leaf
             f"the {role} space {type(space).__name__} is not supported: wrap the environment to "
             "use Box, Discrete, MultiDiscrete, MultiBinary, Tuple or Dict"
         )
+
+
+def _highest(outputs: NDArray[np.float32]) -> NDArray[Any]:
+    # On many short rows, argmax takes as long as all their networks.
+    return outputs[:, 1] > outputs[:, 0] if outputs.shape[1] == 2 else outputs.argmax(axis=1)
 
 
 def _rows(space: Any, column: NDArray[Any]) -> Sequence[Any]:

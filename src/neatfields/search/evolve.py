@@ -76,8 +76,7 @@ def evolve(
             while not run.is_over():
                 run.population.breed()
                 run.judge.judge()
-                answers = [watcher(run.status()) for watcher in watchers]
-                if any(answer is True or answer is np.True_ for answer in answers):
+                if watchers and _any_stops(watchers, run.status()):
                     break
             result = run.result()
             if run.out:
@@ -86,6 +85,11 @@ def evolve(
             run.rescue(error)
             raise
         return result
+
+
+def _any_stops(watchers: list[Callable[[Status], object]], status: Status) -> bool:
+    answers = [watcher(status) for watcher in watchers]
+    return any(answer is True or answer is np.True_ for answer in answers)
 
 
 class _Run:

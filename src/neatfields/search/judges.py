@@ -50,15 +50,15 @@ class ExactJudge(Judge):
         fitness, evaluations, steps, solvers = evaluate(population, self._task)
         self.evaluations += evaluations
         self.steps += steps
-        population.judge(fitness_values(fitness, len(fitness)))
+        population.judge(fitness)
         population.nominate(int(population.merit.argmax()), solves=False)
         if self._task.tests_champions and self._task_decides:
             self._test_a_champion()
             return
-        reached = (population.sign * fitness >= self._goal).nonzero()[0]
-        candidates = np.array(solvers) if solvers and self._task_decides else reached
-        if len(candidates):
-            population.nominate(candidates[population.merit[candidates].argmax()], solves=True)
+        if not self._task_decides or self._goal < math.inf:
+            solvers = (population.sign * fitness >= self._goal).nonzero()[0]  # type: ignore[assignment]
+        if len(solvers):
+            population.nominate(solvers[population.merit[solvers].argmax()], solves=True)
 
     def _test_a_champion(self) -> None:
         population = self._population

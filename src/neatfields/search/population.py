@@ -125,7 +125,7 @@ class Population:
 
     def _merit(self, fitness: Any, members: int | slice) -> Any:
         """With compression it falls in a straight line, to nothing at twice the first length."""
-        merit = self.sign * fitness
+        merit = fitness if self.sign > 0 else -fitness
         if not self._compress:
             return merit
         lengths = self.encoding.gene_counts(self.brood)

@@ -62,7 +62,9 @@ class SpeciesSelection:
         threads.share(
             "speciation", partial(place_among, elders, self._representatives, known, False), size
         )
-        count = place_among(genomes, self._representatives, known, True, 0, size)
+        count = known
+        if membership[membership.argmin()] == UNPLACED:
+            count = place_among(genomes, self._representatives, known, True, 0, size)
         self.count = _rank(
             self._species[:count],
             known,

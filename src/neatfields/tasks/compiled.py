@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Annotated, Any
 
+import numpy as np
 from msgspec import Meta
 
 from neatfields.errors import InputError
@@ -38,6 +39,8 @@ class CompiledTask(Task, frozen=True, kw_only=True):
     def evaluate(self, networks: Networks, stopping: Callable[[], bool] = never) -> Scores:
         outcomes = play(self.world, self.state, networks, self.episodes, self.steps, stopping)
         totals = outcomes.scores.cumsum(axis=1)[:, -1]
+        if not np.isfinite(totals).all():
+            raise InputError(f"{type(self.world).__name__}.score gave a number that is not finite")
         return Scores(totals / self.episodes, int(outcomes.steps.sum()))
 
 

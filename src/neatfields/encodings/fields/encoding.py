@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from neatfields.compiled.memory import scratch
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.base import Encoding
 from neatfields.encodings.fields import breeding, file
@@ -19,6 +20,8 @@ from neatfields.encodings.fields.stock import gather, genes_of
 from neatfields.network.form import Networks
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
+
+_MARK = np.dtype(np.int32)
 
 
 class FieldEncoding(Encoding[Genomes]):
@@ -67,7 +70,7 @@ class FieldEncoding(Encoding[Genomes]):
         children = Genomes.with_room(headers, *room)
 
         def breed_some(first: int, end: int) -> None:
-            scratch = np.empty(most_neurons, np.int32)
+            marks = scratch(_MARK, most_neurons)
             breeding.breed(
                 genomes,
                 parents,
@@ -76,7 +79,7 @@ class FieldEncoding(Encoding[Genomes]):
                 children,
                 first,
                 end,
-                scratch,
+                marks,
             )
 
         threads.share("breeding", breed_some, count)
