@@ -92,6 +92,8 @@ def test_an_interrupted_run_saves_its_champion(tmp_path):
         ({"shares": "ranks"}, "did you mean 'rank'"),
         ({"split_rate": 0.99}, "over 1: lower 'split_rate'"),
         ({"species_range": (5, 2)}, "put the fewest first"),
+        ({"self_connect_rate": 0.1}, "'fields' has no use for 'self_connect_rate'"),
+        ({"preset": "neon", "crossover_chance": 0.5}, "'neon' has no use for 'crossover_chance'"),
         ({"connection_limit": 2}, "raise 'connection_limit'"),
     ],
 )

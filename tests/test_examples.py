@@ -70,3 +70,13 @@ def test_a_wrong_file_or_name_is_refused(name, message):
 def test_a_world_must_be_a_named_tuple():
     with pytest.raises(nf.InputError, match="an instance of a NamedTuple"):
         nf.compiled_task(object(), inputs=1, outputs=1, state=1, steps=1)
+
+
+def test_a_score_that_is_not_finite_is_refused():
+    class Broken(example("swing_up")["Pendulum"]):
+        def score(self, state, lane, steps, ended):
+            return np.nan
+
+    task = nf.compiled_task(Broken(np.zeros(1), 1.0), inputs=3, outputs=1, state=3, steps=1)
+    with pytest.raises(nf.InputError, match=r"Broken\.score gave a number that is not finite"):
+        nf.evolve(task)

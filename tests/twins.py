@@ -82,7 +82,11 @@ def batch(stored, inputs, outputs):
 def lineage(interface, seed, generations, population=6, preset="lc-fr", rate=None, **changes):
     """Yields (encoding, brood) along a random walk in which structure changes often."""
     if rate is not None:
-        changes = dict.fromkeys(RATES, rate) | {"delete_neuron_rate": rate / 4} | changes
+        changes = (
+            dict.fromkeys(RATES, rate)
+            | {"delete_neuron_rate": rate / 4, "self_connect_rate": 0}
+            | changes
+        )
     encoding = encoding_for(interface, resolve(preset, population=population, **changes), seed)
     generator, threads = np.random.default_rng(seed), Threads()
     brood = encoding.found(threads)

@@ -85,7 +85,9 @@ class Flock(Sequence[Network]):
     def __getitem__(self, index: int | slice) -> Network | list[Network]:
         if isinstance(index, slice):
             return [self[one] for one in range(len(self))[index]]
-        index = range(len(self))[operator.index(index)]
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no network {index}: the population is {len(self)}")
+        index = operator.index(index) % len(self)
         if index not in self._singles:
             genome = partial(self._genome_of, index) if self._genome_of else None
             developed = self.developed.some(index, index + 1)

@@ -230,6 +230,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     ] = 200
 
     def __post_init__(self) -> None:
+        for name in _UNUSED_BY[self.encoding]:
+            if getattr(self, name) not in (None, 0, ()):
+                raise InputError(
+                    f"the encoding {self.encoding!r} has no use for {name!r}: leave it at 0 or "
+                    "unset, or choose another preset"
+                )
         rates = {name: getattr(self, name) for name in RATES}
         if (total := sum(rates.values())) > 1 + 1e-9:
             largest = max(rates, key=rates.__getitem__)
@@ -237,10 +243,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         if (total := sum(getattr(self, name) for name in GENE_MUTATIONS)) > 1 + 1e-9:
             raise InputError(f"{', '.join(GENE_MUTATIONS)} add up to {total:g}, over 1: lower one")
         deletion = self.delete_connection_rate + self.delete_neuron_rate
-        if self.encoding == "neon" and (deletion or self.crossover_chance or self.initial_inputs):
-            raise InputError(
-                "NEON has no crossover, sparse start or deleting operations: leave those unset"
-            )
         if self.compress and not (
             self.gene_deletion_chance if self.encoding == "neon" else deletion
         ):
@@ -260,6 +262,18 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 
 RATES = [name for name in Settings.__struct_fields__ if name.endswith("_rate")]
+
+_NEON_OPERATIONS = {"connect_rate", "self_connect_rate", "split_rate", "toggle_rate", "enable_rate"}
+_NEON_ONLY = ["self_connect_rate", *GENE_MUTATIONS, "insert_within_chance"]
+_HYPERNEAT_ONLY = ["substrate", "hidden_neurons", "hidden_sheets", "recurrent_pattern"]
+_UNUSED_BY = {
+    "fields": _NEON_ONLY + _HYPERNEAT_ONLY,
+    "hyperneat": _NEON_ONLY,
+    "neon": [
+        *(name for name in RATES if name not in _NEON_OPERATIONS),
+        *("crossover_chance", "initial_inputs", "random_factor_chance", *_HYPERNEAT_ONLY),
+    ],
+}
 
 
 def descriptions(structure: type[msgspec.Struct]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from neatfields.errors import InputError
 from neatfields.network.form import Networks
-from neatfields.settings import about
+from neatfields.settings import Settings, about
 from neatfields.shapes import Interface, Shapes
 from neatfields.tasks.base import Scores, Task, never
 from neatfields.tasks.control import METHODS, play
@@ -63,4 +63,5 @@ def compiled_task(
     counts = checked(
         "parameter", {"state": state, "steps": steps, "episodes": episodes}, CompiledTask
     )
-    return CompiledTask(world=world, shapes=(inputs, outputs), target=goal, **counts)
+    target = checked("parameter", {"goal": goal}, Settings)["goal"]
+    return CompiledTask(world=world, shapes=(inputs, outputs), target=target, **counts)
