@@ -147,13 +147,13 @@ def beside_numpy_hyperneat(size=100):
 
 
 def neon_beside_neat(task):
-    """Generations 90 to 110, in which a DL1 genome has about 100 genes."""
+    """Generations 130 to 150, in which a DL1 genome has about 100 genes."""
 
     def cost(preset, seed):
         seen = []
-        settings = {"population": 1000, "generations": 110, "keep_going": True, "workers": 1}
+        settings = {"population": 1000, "generations": 150, "keep_going": True, "workers": 1}
         nf.evolve(task, preset=preset, seed=seed, callback=seen.append, **settings)
-        return seen[-1].evaluations - seen[89].evaluations, seen[-1].seconds - seen[89].seconds
+        return seen[-1].evaluations - seen[129].evaluations, seen[-1].seconds - seen[129].seconds
 
     totals = np.sum([[cost("neon-dl1", seed), cost("neat", seed)] for seed in range(10)], axis=0)
     return totals[:, 0] / totals[:, 1]

@@ -24,6 +24,7 @@ def test_self_play():
 
 @pytest.mark.filterwarnings("ignore:builtin type [sS]wig")
 def test_lunar_lander():
+    pytest.importorskip("Box2D")
     assert example("lunar_lander")["main"](**BRIEFLY).best.outputs == (4,)
 
 
