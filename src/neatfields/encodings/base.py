@@ -11,6 +11,7 @@ from neatfields.compiled.records import Box
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
 from neatfields.network.form import Networks
+from neatfields.settings import Settings
 
 Brood = TypeVar("Brood")
 
@@ -21,9 +22,17 @@ class Encoding(ABC, Generic[Brood]):
     operators: ClassVar[type[IntEnum]]
     rules: Box  # For comparing the genomes that `compared` returns.
 
-    @abstractmethod
+    # Where a run begins: the ancestors, or the champions that it starts from.
+    _founders: Brood
+    _from_champions: bool
+    _settings: Settings
+
     def found(self, threads: Threads) -> Brood:
-        """The first generation."""
+        """The first generation. It holds each champion once, unchanged."""
+        members = np.arange(self._settings.population)
+        founders = len(self.gene_counts(self._founders))
+        unchanged = (members < founders) & self._from_champions
+        return self.breed(self._founders, members % founders, unchanged, 0, threads)
 
     @abstractmethod
     def breed(

@@ -1,7 +1,7 @@
 """Operators on the network inside a field element (section 2.3.1)."""
 
 from neatfields.compiled.jit import Record, inlined, kernel
-from neatfields.compiled.random import chance, normal, signed
+from neatfields.compiled.random import Stream, chance, normal, signed
 from neatfields.encodings.fields.choices import (
     NOTHING,
     choose_activation,
@@ -31,17 +31,22 @@ def randomise(genome: Genome, rules: Rules) -> None:
 
 
 @inlined
+def change_weight(stream: Stream, gene: Record, afresh: bool, rules: Rules) -> None:
+    """With the chance `weight_share`, draw a connection's weight afresh or perturb it."""
+    if not chance(stream, rules.weight_share):
+        return
+    if afresh:
+        gene.weight = rules.weight_limit * signed(stream)
+    else:
+        weight = gene.weight + rules.weight_step * normal(stream)
+        gene.weight = min(max(weight, -rules.weight_limit), rules.weight_limit)
+
+
+@inlined
 def mutate_weights(genome: Genome, rules: Rules) -> None:
-    resetting = chance(genome.header, rules.weight_reset_chance)
+    afresh = chance(genome.header, rules.weight_reset_chance)
     for index in range(genome.header.connection_count):
-        if not chance(genome.header, rules.weight_share):
-            continue
-        gene = genome.connections[index]
-        if resetting:
-            gene.weight = rules.weight_limit * signed(genome.header)
-        else:
-            weight = gene.weight + rules.weight_step * normal(genome.header)
-            gene.weight = min(max(weight, -rules.weight_limit), rules.weight_limit)
+        change_weight(genome.header, genome.connections[index], afresh, rules)
 
 
 @kernel

@@ -47,11 +47,6 @@ class FieldEncoding(Encoding[Genomes]):
         self._innovations = np.zeros(settings.population + 1, INNOVATION)
         self._next_id = 1 + max(int(genes["id"].max()) for genes in self._founders[1:])
 
-    def found(self, threads: Threads) -> Genomes:
-        members, founders = np.arange(self._settings.population), len(self._founders.headers)
-        unchanged = (members < founders) & self._from_champions
-        return self.breed(self._founders, members % founders, unchanged, 0, threads)
-
     def breed(
         self,
         genomes: Genomes,

@@ -56,11 +56,6 @@ class NeonEncoding(Encoding[Programs]):
         )
         require_within_limits(self._founders.phenotypes.headers, self.rules)
 
-    def found(self, threads: Threads) -> Programs:
-        members, founders = np.arange(self._settings.population), len(self._founders.spans)
-        unchanged = (members < founders) & self._from_champions
-        return self.breed(self._founders, members % founders, unchanged, 0, threads)
-
     def breed(
         self,
         programs: Programs,

@@ -5,8 +5,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import Record, inlined, kernel
-from neatfields.compiled.random import chance, combine, fraction, normal, signed
+from neatfields.compiled.random import combine, fraction
 from neatfields.encodings.fields.choices import NOTHING
+from neatfields.encodings.fields.element import change_weight
 from neatfields.encodings.fields.genome import (
     Genome,
     Reach,
@@ -58,13 +59,8 @@ def _change_weights(genome: Genome, parameter: int, afresh: bool, recipe: Record
         gene = genome.connections[index]
         # Keyed by the tag, so that no other connection's coming or going changes this one's fate.
         stream.position = combine(parameter, gene.id)
-        if gene.id < FIRST_TAG or not chance(stream, recipe.weight_share):
-            continue
-        if afresh:
-            gene.weight = recipe.weight_limit * signed(stream)
-        else:
-            weight = gene.weight + recipe.weight_step * normal(stream)
-            gene.weight = min(max(weight, -recipe.weight_limit), recipe.weight_limit)
+        if gene.id >= FIRST_TAG:
+            change_weight(stream, gene, afresh, recipe)
 
 
 @inlined
