@@ -56,10 +56,12 @@ def beside_neat_python(task, population, generations, unit):
 def evolved(task, preset, generations, seed, **settings):
     """A population at the end of a run, and the task that it ran on."""
     task = task.seeded(seed)
-    population = Population(task.interface, resolve(preset, workers=1, **settings), seed)
+    population = Population(
+        task.interface, preset, resolve(preset, workers=1, seed=seed, **settings)
+    )
     for _ in range(generations):
         population.breed()
-        population.judge(evaluate(population, task).fitness)
+        population.judge(*evaluate(population, task)[:3])
     population.parents.unchanged[:] = False
     return population, task
 

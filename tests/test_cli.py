@@ -87,6 +87,10 @@ def test_a_run_folder_is_never_overwritten(command, tmp_path):
         ("run xor --config missing.toml", "cannot read missing.toml"),
         ("run xor --config typo.toml", "typo.toml: unknown setting 'sed': did you mean 'seed'"),
         ("run xor --config broken.toml", "broken.toml is not valid TOML"),
+        ("resume nowhere", "nowhere is not a run's folder"),
+        ("report .", "cannot read checkpoint.msgpack"),
+        ("replay typo.toml", "typo.toml is not a whole neatfields model"),
+        ("export typo.toml --out typo.toml", "is the model itself"),
         ("run xor --out typo.toml", "already exists"),
         ("run xor --out typo.toml/below", "cannot write to"),
     ],
@@ -148,3 +152,22 @@ def test_ctrl_c_stops_a_long_generation_and_keeps_the_champion(tmp_path, workers
         assert process.wait(30) == 130
         assert "Traceback" not in process.stderr.read()
     assert nf.load(tmp_path / "run/best.json").inputs == (6,)
+
+
+def test_resume_report_replay_and_export_take_a_runs_folder(command, tmp_path):
+    _, _, advice = command("run recall --seed 1 --generations 3 --out run")
+    assert "`neatfields resume run --generations 6`" in advice
+    resumed = json.loads(command("resume run --generations 6 --json")[1])
+    assert resumed["best_fitness"] == nf.evolve("recall", seed=1, generations=6).best_fitness
+    assert command("run recall --start run/best.json --generations 1 --out next")[0] == 0
+    assert nf.Search.load("next").best_fitness >= resumed["best_fitness"]
+    for line in "report run", "replay run --out film.svg", "export run --to c --out net.h":
+        status, output, _ = command(line)
+        assert status == 0
+        assert (tmp_path / output.strip()).stat().st_size > 1000
+
+
+def test_a_fitness_function_in_a_file_runs_and_resumes(command, tmp_path):
+    (tmp_path / "mine.py").write_text("def score(network):\n    return network.step([1, 2])[0]\n")
+    command("run mine.py:score --set task.inputs=2 --set task.outputs=1 --generations 1 --out run")
+    assert json.loads(command("resume run --generations 2 --json")[1])["generations"] == 2

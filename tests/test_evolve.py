@@ -10,7 +10,7 @@ from neatfields.tasks.registry import TASKS
 
 def trace(task, **settings):
     history = []
-    result = nf.evolve(task, callback=lambda status: history.append(status[:-2]), **settings)
+    result = nf.evolve(task, callback=lambda status: history.append(status[:5]), **settings)
     return history, result.steps, result.best.genome
 
 
@@ -117,3 +117,24 @@ def test_every_encoding_gives_the_same_run_on_any_number_of_workers(preset):
         "keep_going": True,
     }
     assert trace("recall", workers=1, **settings) == trace("recall", workers=3, **settings)
+
+
+@pytest.mark.parametrize(
+    ("fitness", "settings", "advice"),
+    [
+        (lambda network: 0.1, {}, "Every network scored 0.1"),
+        (lambda network: network.step([1])[0], {"generations": 2}, "Try generations=4"),
+        (lambda network: network.step([1])[0] > 0, {}, "stalled at 1 since generation 1 of 20"),
+        (lambda network: network.step([1])[0] > 0, {"connection_limit": 3}, "connection_limit"),
+    ],
+)
+def test_an_unsolved_run_says_what_stalled(fitness, settings, advice):
+    settings = {"preset": "neat", "generations": 20, "seed": 0, "population": 20} | settings
+    assert advice in nf.evolve(fitness, inputs=1, outputs=1, goal=2, **settings).advice
+
+
+def test_time_left_follows_the_nearest_limit():
+    seen = []
+    nf.evolve("recall", generations=4, seconds=600, callback=seen.append)
+    assert seen[0].seconds_left == pytest.approx(3 * seen[0].seconds)
+    assert seen[-1].seconds_left == 0

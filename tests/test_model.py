@@ -81,7 +81,7 @@ def test_a_failed_save_leaves_the_old_file(network, tmp_path, monkeypatch):
 
     (tmp_path / "model.json").write_text("old")
     monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(OSError, match=r"No space left.*model\.json"):
+    with pytest.raises(OSError, match=r"model\.json: No space left"):
         network.save(tmp_path / "model.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 

@@ -40,7 +40,7 @@ def grown(genes, interface=INTERFACE, **changes):
         interface.inputs.size, interface.outputs.size, Recipe.of(settings), genes
     )
     encoding = encoding_for(interface, settings, 0, [program])
-    return encoding, encoding._founders
+    return encoding, encoding.founders
 
 
 def phenotype(keys, **changes):
@@ -70,7 +70,7 @@ def test_a_stored_genome_still_develops_into_its_stored_network():
     network = nf.load(SAMPLE)
     settings = resolve("neon", **msgspec.structs.asdict(network.genome.recipe))
     encoding = encoding_for(network.interface, settings, 99, [network.genome])
-    developed = encoding.develop(encoding._founders, np.array([0]))
+    developed = encoding.develop(encoding.founders, np.array([0]))
     assert network.neurons > 3
     assert network.genome.genes[-1].time > 30
     assert twins.file.stored(developed) == twins.file.stored(network.developed)

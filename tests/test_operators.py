@@ -12,8 +12,9 @@ from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields import file
 from neatfields.encodings.fields.distance import distance, least_distance
 from neatfields.encodings.fields.genome import Reach, Role, genome_at
+from neatfields.encodings.fields.invariants import check
 from neatfields.encodings.fields.rules import Operator
-from neatfields.encodings.fields.stock import genes_of
+from neatfields.encodings.fields.stock import gather, genes_of
 from neatfields.encodings.registry import encoding_for
 from neatfields.presets import resolve
 from neatfields.settings import RATES
@@ -32,7 +33,7 @@ def offspring(operator, interface, seed, count=6, preset="lc-fr", **changes):
     if operator != Operator.WEIGHTS:
         rates[f"{operator.name.lower()}_rate"] = 1.0
     encoding = encoding_for(interface, resolve(preset, population=count, **rates | changes), seed)
-    encoding._next_id = grown._next_id
+    encoding.next_id = grown.next_id
     children = encoding.breed(brood, np.zeros(count, int), np.zeros(count, bool), 99, Threads())
     made = np.flatnonzero(children.headers["operator"] == operator)
     return genes_of(brood, 0), [genes_of(children, index) for index in made]
@@ -49,7 +50,7 @@ def offspring(operator, interface, seed, count=6, preset="lc-fr", **changes):
 def test_each_operator_keeps_the_invariants(operator, seed, interface, recurrent, preset):
     parent, children = offspring(operator, interface, seed, preset=preset, recurrent=recurrent)
     for child in children:
-        file.check(child, recurrent)
+        check(gather([child]), recurrent)
         assert abs(child.connections["weight"]).max() <= 3
         for old, new in zip(parent, child, strict=True):
             assert set(old["id"]) <= set(new["id"]) or operator.name.startswith("DELETE")
@@ -233,7 +234,7 @@ def test_a_sparse_start_gives_each_neuron_a_few_inputs_and_like_genes_one_id():
     _, brood = twins.last(twins.lineage(Interface.of(5000, 2), 0, 0, 200, initial_inputs=4))
     meanings = {}
     for index in range(200):
-        file.check(genes := genes_of(brood, index), recurrent=True)
+        check(gather([genes := genes_of(brood, index)]), recurrent=True)
         assert len(genes.connections) == 2 * (1 + 4 + 1)
         for gene_id, *ends in genes.connections[["id", "source", "target"]].tolist():
             assert meanings.setdefault(gene_id, ends) == ends

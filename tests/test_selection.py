@@ -13,7 +13,9 @@ from neatfields.shapes import Interface
 
 
 def population_with(preset="lc-f", **settings):
-    population = Population(Interface.of(2, 1), resolve(preset, workers=1, **settings), 0)
+    population = Population(
+        Interface.of(2, 1), preset, resolve(preset, workers=1, seed=0, **settings)
+    )
     population.breed()
     return population
 
@@ -37,7 +39,7 @@ def test_ranking_is_a_stable_sort(values):
 def test_the_population_keeps_its_size(preset, size, threshold, scores):
     population = population_with(preset, population=size, threshold=threshold)
     for _ in range(12):
-        population.judge(scores(size))
+        population.judge(scores(size), 0)
         population.breed()
         assert (
             population.selection._species["offspring"][: population.selection.count].sum() == size
@@ -49,7 +51,7 @@ def test_the_population_keeps_its_size(preset, size, threshold, scores):
 def test_negative_fitness_is_still_climbed(preset):
     population = population_with(preset)
     for _ in range(40):
-        population.judge(-100 - (first_weights(population) - 1.234) ** 2)
+        population.judge(-100 - (first_weights(population) - 1.234) ** 2, 0)
         population.breed()
     assert np.median(first_weights(population)) == pytest.approx(1.234, abs=0.1)
 
@@ -57,8 +59,8 @@ def test_negative_fitness_is_still_climbed(preset):
 def test_default_ignores_the_offset_and_scale_of_fitness():
     plain, shifted = population_with("default"), population_with("default")
     for _ in range(30):
-        plain.judge(first_weights(plain))
-        shifted.judge(1024 * first_weights(shifted) - 2**20)
+        plain.judge(first_weights(plain), 0)
+        shifted.judge(1024 * first_weights(shifted) - 2**20, 0)
         plain.breed()
         shifted.breed()
     np.testing.assert_array_equal(first_weights(plain), first_weights(shifted))
@@ -79,7 +81,7 @@ def test_each_genome_joins_the_first_species_that_is_near_enough():
                 members.append([])
             members[[*near, True].index(True)].append(index)
         fitness = first_weights(population) + 3
-        population.judge(fitness)
+        population.judge(fitness, 0)
         assert population.selection.count > 1
         for species, indices in enumerate(members):
             assert (population.selection._membership[indices] == species).all()
@@ -90,7 +92,7 @@ def test_each_genome_joins_the_first_species_that_is_near_enough():
 def test_shares_survivors_and_elites_follow_the_paper():
     population = population_with(population=200, threshold=1.8)
     fitness = np.random.default_rng(0).uniform(1, 2, 200) * (first_weights(population) + 3)
-    population.judge(fitness)
+    population.judge(fitness, 0)
     membership = population.selection._membership.copy()
     population.breed()
     parents, unchanged, _ = population.parents
@@ -109,7 +111,7 @@ def test_a_stagnant_species_dwindles_unless_it_holds_the_best():
     population = population_with(population=100, threshold=1.8, stagnation=8, **frozen)
     largest = []
     for _ in range(18):
-        population.judge(first_weights(population) + 100)
+        population.judge(first_weights(population) + 100, 0)
         population.breed()
         largest.append(population.selection._species["offspring"].max())
     assert max(largest[:8]) < 60
@@ -124,7 +126,7 @@ def test_species_ranges_are_the_papers():
 def test_rank_and_tournament_odds_fall_in_a_line_from_twice_the_average(selection):
     population = population_with(selection=selection, population=20_010)
     fitness = np.random.default_rng(0).permutation(20_010) * 1.0
-    population.judge(fitness)
+    population.judge(fitness, 0)
     population.breed()
     parents, unchanged, _ = population.parents
     assert fitness[parents[unchanged]].tolist() == list(range(20_009, 19_999, -1))
@@ -137,7 +139,7 @@ def test_rank_and_tournament_odds_fall_in_a_line_from_twice_the_average(selectio
 @pytest.mark.parametrize("selection", ["species", "rank"])
 def test_mates_are_drawn_at_the_crossover_chance_and_are_never_the_fitter(selection):
     population = population_with(selection=selection, population=5000, crossover_chance=0.3)
-    population.judge(fitness := first_weights(population))
+    population.judge(fitness := first_weights(population), 0)
     population.breed()
     parents, _, mates = population.parents
     assert (parents != mates).mean() == pytest.approx(0.3, abs=0.03)

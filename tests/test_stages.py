@@ -54,7 +54,7 @@ def test_effects_count_children_of_good_enough_parents():
             name = population.encoding.operators(used).name.lower()
             if generation and before >= 1 and name in changes:
                 changes[name].append(np.sign(after - before))
-        population.judge(fitness)
+        population.judge(fitness, 0)
         population.breed()
     for name, signs in changes.items():
         expected = len(signs), *(np.mean(np.equal(signs, sign)) for sign in (1, 0, -1))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import neatfields as nf
-from neatfields.encodings.fields import file
-from neatfields.encodings.fields.stock import genes_of
+from neatfields.encodings.fields.invariants import check
+from neatfields.encodings.fields.stock import gather, genes_of
 from neatfields.presets import resolve
 from neatfields.search.population import Population
 
@@ -38,14 +38,16 @@ def test_champions_of_different_runs_keep_their_function_and_share_no_new_id():
         nf.evolve(task, seed=seed, generations=15, keep_going=True, **busy) for seed in range(4)
     ]
     genomes = [result.best for result in results]
-    population = Population(task.interface, resolve(busy.pop("preset"), **busy), 0, genomes)
+    population = Population(
+        task.interface, "", resolve(busy.pop("preset"), **busy | {"seed": 0}), genomes
+    )
     population.breed()
     scores = task.evaluate(population.develop(np.arange(4))).fitness
     assert scores.tolist() == [result.best_fitness for result in results]
     meanings = {}
     for index in range(150):
         genes = genes_of(population.brood, index)
-        file.check(genes, recurrent=True)
+        check(gather([genes]), recurrent=True)
         for gene in genes.connections:
             meaning = genes.neurons["id"][[gene["source"], gene["target"]]].tolist()
             assert meanings.setdefault(gene["id"], meaning) == meaning

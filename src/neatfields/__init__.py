@@ -4,12 +4,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import neatfields.pictures as pictures
     from neatfields.errors import InputError
     from neatfields.flock import Flock
     from neatfields.model import Network, load
     from neatfields.problems.naming import task
     from neatfields.search.asking import Search
-    from neatfields.search.evolve import evolve
+    from neatfields.search.evolve import evolve, resume
     from neatfields.search.result import Result, Status
     from neatfields.search.stages import Stage, evolve_in_stages
     from neatfields.tasks.compiled import compiled_task
@@ -26,6 +27,8 @@ __all__ = [
     "evolve",
     "evolve_in_stages",
     "load",
+    "pictures",
+    "resume",
     "task",
 ]
 
@@ -38,6 +41,7 @@ _HOMES = {
     "evolve_in_stages": "search.stages",
     "Status": "search.result",
     "evolve": "search.evolve",
+    "resume": "search.evolve",
     "load": "model",
     "task": "problems.naming",
     "Flock": "flock",
@@ -47,6 +51,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "pictures":
+        return importlib.import_module("neatfields.pictures")
     if name not in _HOMES:
         raise AttributeError(f"module 'neatfields' has no attribute {name!r}")
     value = globals()[name] = getattr(importlib.import_module(f"neatfields.{_HOMES[name]}"), name)

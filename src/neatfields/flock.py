@@ -91,7 +91,7 @@ class Flock(Sequence[Network]):
         if index not in self._singles:
             genome = partial(self._genome_of, index) if self._genome_of else None
             developed = self.developed.some(index, index + 1)
-            self._singles[index] = Network(developed, self.interface, genome, self.gauges)
+            self._singles[index] = Network(developed, self.interface, genome, None, self.gauges)
         return self._singles[index]
 
     def __repr__(self) -> str:

@@ -1,27 +1,27 @@
-"""The network that users hold, with the genome it came from, and its file."""
+"""The network that users hold, with the genome it came from."""
 
 import os
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from neatfields.encodings.registry import StoredGenome, check_stored
+from neatfields import model_file
+from neatfields.encodings.registry import StoredGenome
 from neatfields.errors import InputError
 from neatfields.files import read_text, write_whole
-from neatfields.network import file
+from neatfields.model_file import Contents, TaskNote
 from neatfields.network.form import Networks
 from neatfields.network.gauges import gauges_for
 from neatfields.network.prediction import predict
 from neatfields.network.stepping import Stepper, stepper_for
 from neatfields.network.trials import SETTLE_STEPS
-from neatfields.shapes import ANY_ROWS, Interface, Scaling
+from neatfields.shapes import ANY_ROWS, Interface
 
-FORMAT_VERSION = 1
-MOST_FILE_BYTES = 256 * 2**20
+CHAMPION = "best.json"
 
 
 class Network:
@@ -32,10 +32,12 @@ class Network:
         developed: Networks,
         interface: Interface,
         genome: StoredGenome | Callable[[], StoredGenome] | None,
+        task_note: TaskNote | None = None,
         gauges: NDArray[Any] | None = None,
     ) -> None:
         self.developed = developed
         self.interface = interface
+        self.task_note = task_note
         self._steps_predicted = 0
         self._genome = genome
         self._gauges = gauges_for(interface) if gauges is None else gauges
@@ -57,15 +59,17 @@ class Network:
     def outputs(self) -> tuple[int, ...] | dict[str, tuple[int, ...]]:
         return self.interface.outputs.described
 
-    @property
+    @cached_property
     def neurons(self) -> int:
         """How many neurons can affect an output. Inputs and outputs are not counted."""
-        return self.developed.most_rows - self.developed.output_count
+        first, end = self.developed.first_row.tolist()
+        return int(end - first - self.developed.output_count)
 
-    @property
+    @cached_property
     def connections(self) -> int:
         """How many connections can affect an output. Biases are not counted."""
-        return int(self.developed.link_counts[0])
+        first, end = self.developed.first_row.tolist()
+        return int(self.developed.first_link[2 * end] - self.developed.first_link[2 * first])
 
     @property
     def steps_taken(self) -> int:
@@ -96,25 +100,33 @@ class Network:
 
     def copy(self) -> "Network":
         """The same network with a clear state of its own, as for playing against itself."""
-        return Network(self.developed, self.interface, self._genome, self._gauges)
+        return Network(self.developed, self.interface, self._genome, self.task_note, self._gauges)
+
+    @property
+    def contents(self) -> Contents:
+        genome = self.genome if self._genome else None
+        return Contents(self.developed.compact(), self.interface, genome, self.task_note)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the network and its genome as JSON, which `load` reads."""
-        model = _Model(
-            "neatfields-model",
-            FORMAT_VERSION,
-            self.inputs,
-            self.outputs,
-            self.interface.bias,
-            file.stored(self.developed),
-            self._genome and self.genome,
-            self.interface.input_scaling,
-            self.interface.output_scaling,
-        )
-        write_whole(Path(path), msgspec.json.encode(model) + b"\n")
+        write_whole(Path(path), model_file.encoded(self.contents), model_file.MOST_BYTES)
+
+    def export(self, path: str | os.PathLike[str], to: str | None = None) -> None:
+        """Write a file that runs without neatfields: "onnx", "c" or "python".
+
+        If `to` is unset, the suffix decides: .onnx, .h or .py.
+        """
+        from neatfields.exports.formats import export
+
+        export(self.contents, Path(path), to)
+
+    def _repr_png_(self) -> bytes:
+        from neatfields import pictures
+
+        return pictures.network(self).png()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.developed.compact(), self.interface, self._genome and self.genome)
+        return Network, tuple(self.contents)
 
     def __repr__(self) -> str:
         return (
@@ -123,43 +135,7 @@ class Network:
         )
 
 
-class _Heading(msgspec.Struct):
-    format: Literal["neatfields-model"]
-    version: int
-
-
-class _Model(_Heading, forbid_unknown_fields=True):
-    inputs: tuple[int, ...] | dict[str, tuple[int, ...]]
-    outputs: tuple[int, ...] | dict[str, tuple[int, ...]]
-    bias: file.Weight
-    network: file.StoredNetwork
-    genome: StoredGenome | None
-    input_scaling: Scaling | None = None
-    output_scaling: Scaling | None = None
-
-
 def load(path: str | os.PathLike[str]) -> Network:
-    """Read a saved network. The file is data only: loading it runs no code."""
-    text = read_text(Path(path), MOST_FILE_BYTES)
-    try:
-        version = msgspec.json.decode(text, type=_Heading).version
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not a whole neatfields model ({error}): give a file that "
-            "`Network.save` wrote, such as a run's best.json"
-        ) from None
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this neatfields reads up to "
-            f"{FORMAT_VERSION}: upgrade neatfields"
-        )
-    try:
-        model = msgspec.json.decode(text, type=_Model)
-        interface = Interface.of(model.inputs, model.outputs, model.bias)
-        interface = interface.scaled(model.input_scaling, model.output_scaling)
-        developed = file.restored(model.network, interface.inputs.size, interface.outputs.size)
-        if model.genome:
-            check_stored(model.genome)
-    except (msgspec.DecodeError, InputError) as error:
-        raise InputError(f"{path} is damaged ({error}): restore it or save it again") from None
-    return Network(developed, interface, model.genome)
+    """Read a model file, or a run folder's champion. It is data only: loading runs no code."""
+    file = Path(path, CHAMPION) if Path(path).is_dir() else Path(path)
+    return Network(*model_file.decoded(read_text(file, model_file.MOST_BYTES), file))

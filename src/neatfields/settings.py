@@ -3,7 +3,8 @@
 A setting is a keyword of `evolve`, a key of a TOML file and a `--set`, all under the same name.
 """
 
-from typing import Annotated, Literal, TypeAlias
+import math
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import msgspec
 from msgspec import Meta
@@ -30,6 +31,8 @@ GENE_MUTATIONS = (
     "volume_decrease_chance",
 )
 DEFAULT_GENERATIONS = 1000
+LIMITS = ("generations", "evaluations", "seconds")
+STOPS = (*LIMITS, "keep_going")
 
 
 def about(description: str) -> Meta:
@@ -43,8 +46,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     seed: Annotated[Seed | None, about("Fixes the whole run. Drawn afresh if unset.")] = None
     population: Annotated[int, Meta(ge=2, le=10**7), about("Networks in each generation.")] = 150
     generations: Annotated[
-        Count | None, about("Stop after this many. 1,000 if neither this nor `seconds` is set.")
+        Count | None, about("Stop after this many. 1,000 if no limit at all is set.")
     ] = None
+    evaluations: Annotated[Count | None, about("Stop once this many have been spent.")] = None
     seconds: Annotated[Positive | None, about("Stop after this much time of evolution.")] = None
     goal: Annotated[float | None, about("The fitness that solves the task. Its own if unset.")] = (
         None
@@ -276,7 +280,21 @@ _UNUSED_BY = {
 }
 
 
+def limits_of(settings: Settings) -> list[float]:
+    """In the order of `LIMITS`, and infinite where there is none."""
+    limits = [getattr(settings, name) or math.inf for name in LIMITS]
+    return limits if min(limits) < math.inf else [DEFAULT_GENERATIONS, math.inf, math.inf]
+
+
+class Meaning(msgspec.Struct, forbid_unknown_fields=True):
+    """Those settings that decide what network a genome stands for, and so are stored with it."""
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(*(getattr(settings, name) for name in cls.__struct_fields__))
+
+
 def descriptions(structure: type[msgspec.Struct]) -> dict[str, str]:
     """What `about` says of each field."""
-    fields = msgspec.structs.fields(structure)
+    fields = [field for field in msgspec.structs.fields(structure) if field.type is not Any]
     return {field.name: field.type.__metadata__[-1].description for field in fields}

@@ -18,41 +18,123 @@ app = typer.Typer(
 )
 
 
+Generations = Annotated[int | None, Option(help="Stop after this many, from the run's start.")]
+Seconds = Annotated[float | None, Option(help="Stop after this much time, from the run's start.")]
+Population = Annotated[int | None, Option(help="Networks in each generation.")]
+Workers = Annotated[int | None, Option(help="Threads or processes to use.")]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="A setting, or task.KEY for a parameter."),
+]
+KeepGoing = Annotated[bool, Option("--keep-going", help="Do not stop when solved.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+Model = Annotated[Path, Argument(help="A model file, or a run's folder for its champion.")]
+
+
 @app.command()
 def run(
     task: Annotated[str, Argument(help="One of `neatfields tasks`, gym:ID or FILE.py:NAME.")],
     preset: Annotated[str | None, Option(help="See `neatfields presets`.")] = None,
     seed: Annotated[int | None, Option(help="Fixes the whole run.")] = None,
-    population: Annotated[int | None, Option(help="Networks in each generation.")] = None,
-    generations: Annotated[int | None, Option(help="Stop after this many.")] = None,
-    seconds: Annotated[float | None, Option(help="Stop after this much time.")] = None,
-    workers: Annotated[int | None, Option(help="Threads or processes to use.")] = None,
+    population: Population = None,
+    generations: Generations = None,
+    seconds: Seconds = None,
+    workers: Workers = None,
     config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="A setting, or task.KEY for a parameter."),
-    ] = None,
+    assignments: Assignments = None,
     start: Annotated[
         list[Path] | None, Option(help="A model or a run's folder to start from. May be repeated.")
     ] = None,
-    keep_going: Annotated[bool, Option("--keep-going", help="Do not stop when solved.")] = False,
+    keep_going: KeepGoing = False,
     out: Annotated[Path | None, Option(help="A new folder. [default: runs/TASK-N]")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Evolve a network for a task, and save the champion."""
     from neatfields.cli.run import run_task
 
-    options = {
-        "preset": preset,
-        "seed": seed,
-        "population": population,
-        "generations": generations,
-        "seconds": seconds,
-        "workers": workers,
-        "keep_going": keep_going or None,
-    }
-    given = {name: value for name, value in options.items() if value is not None}
-    run_task(task, config, assignments or [], given, start or None, out, as_json)
+    options = _given(
+        preset=preset,
+        seed=seed,
+        population=population,
+        generations=generations,
+        seconds=seconds,
+        workers=workers,
+        keep_going=keep_going or None,
+    )
+    run_task(task, config, assignments or [], options, start or None, out, as_json)
+
+
+@app.command()
+def resume(
+    folder: Folder,
+    generations: Generations = None,
+    seconds: Seconds = None,
+    population: Population = None,
+    workers: Workers = None,
+    assignments: Assignments = None,
+    keep_going: KeepGoing = False,
+    task: Annotated[str | None, Option(help="The run's FILE.py:NAME, if either has moved.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a run from its checkpoint."""
+    from neatfields.cli.run import resume_run
+
+    options = _given(
+        generations=generations,
+        seconds=seconds,
+        population=population,
+        workers=workers,
+        keep_going=keep_going or None,
+    )
+    resume_run(folder, task, assignments or [], options, as_json)
+
+
+@app.command()
+def report(
+    folder: Folder,
+    out: Annotated[Path | None, Option(help="[default: DIR/report.html]")] = None,
+) -> None:
+    """Write one HTML page about a run."""
+    from neatfields import pictures
+
+    print(pictures.report(folder, out))
+
+
+@app.command()
+def replay(
+    model: Model,
+    task: Annotated[str | None, Option(help="The task, if not the model's own.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="task.KEY=VALUE", help="A task's parameter.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="A .gif, .png, .svg or .pdf file. [default: a GIF by the model]")
+    ] = None,
+) -> None:
+    """Show a champion at work."""
+    from neatfields import load, pictures
+    from neatfields.cli.run import parsed_assignments
+
+    settings, parameters = parsed_assignments(assignments or [])
+    out = out or (model / "best.gif" if model.is_dir() else model.with_suffix(".gif"))
+    pictures.replay(load(model), out, task, **settings | parameters)
+    print(out)
+
+
+@app.command()
+def export(
+    model: Model,
+    out: Annotated[Path, Option(help="The file to write.")],
+    to: Annotated[str | None, Option(help="onnx, c or python. [default: by the suffix]")] = None,
+) -> None:
+    """Write a network as a file that runs without neatfields."""
+    from neatfields import load
+
+    if out.exists() and model.exists() and out.samefile(model):
+        raise InputError(f"{out} is the model itself: give another file")
+    load(model).export(out, to)
+    print(out)
 
 
 @app.command()
@@ -79,6 +161,10 @@ def settings(
     from neatfields.cli.listings import print_settings
 
     print_settings(preset)
+
+
+def _given(**options: object) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def main() -> None:

@@ -1,19 +1,26 @@
-"""`neatfields run`."""
+"""`neatfields run` and `resume`."""
 
 import json
 import sys
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from neatfields.errors import InputError
+from neatfields.model import CHAMPION
 from neatfields.presets import resolve
 from neatfields.problems.naming import task
 from neatfields.search import folder
 from neatfields.search.config import read_config
-from neatfields.search.evolve import evolve
+from neatfields.search.evolve import evolve, resume
 from neatfields.search.result import Result
+from neatfields.search.run import Terminated
+from neatfields.settings import Settings
+from neatfields.validation import checked
 
+_SHAPES = ("inputs", "outputs")  # Without which a fitness function is no task.
 _REPORTED = ("solved", "generations", "evaluations", "steps", "best_fitness", "seconds", "seed")
 
 
@@ -27,27 +34,50 @@ def run_task(
     as_json: bool,
 ) -> None:
     """Options win over --set, which wins over the file, which wins over the preset."""
-    problem = task(name)
+    given, parameters = parsed_assignments(assignments)
+    problem = task(name, **{key: parameters.pop(key) for key in _SHAPES if key in parameters})
     settings = read_config(config, problem) if config else {}
-    parameters = settings.pop("task", {})
-    for key, value in map(_parsed, assignments):
-        (parameters if key.startswith("task.") else settings)[key.removeprefix("task.")] = value
-    settings |= options
+    problem = task(problem, **settings.pop("task", {}) | parameters)
+    settings |= given | options
     preset = settings.pop("preset", "default")
     resolve(preset, **settings)  # Or `--set out=...` would pass for one of evolve's arguments.
     out = out or folder.unused(problem.name)
+    with _explaining_stops():
+        result = evolve(problem, preset=preset, start=start, out=out, progress=True, **settings)
+    _print(result, out, as_json)
+
+
+def resume_run(
+    out: Path, name: str | None, assignments: list[str], options: dict[str, Any], as_json: bool
+) -> None:
+    settings, parameters = parsed_assignments(assignments)
+    if parameters:
+        raise InputError("a task cannot change within a run: begin a new one with --start")
+    with _explaining_stops():
+        changes = checked("setting", settings | options, Settings)
+        result = resume(out, name, progress=True, **changes)
+    _print(result, result.out or out, as_json)
+
+
+def parsed_assignments(assignments: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings and the task's parameters."""
+    settings: dict[str, Any] = {}
+    parameters: dict[str, Any] = {}
+    for key, value in map(_parsed, assignments):
+        (parameters if key.startswith("task.") else settings)[key.removeprefix("task.")] = value
+    return settings, parameters
+
+
+@contextmanager
+def _explaining_stops() -> Iterator[None]:
     try:
-        result = evolve(
-            task(problem, **parameters),
-            preset=preset,
-            start=start,
-            out=out,
-            progress=True,
-            **settings,
-        )
-    except KeyboardInterrupt as interruption:
-        print("Interrupted.", *getattr(interruption, "__notes__", []), file=sys.stderr)
+        yield
+    except (KeyboardInterrupt, Terminated) as stop:
+        print("Interrupted.", *getattr(stop, "__notes__", []), file=sys.stderr)
         raise
+
+
+def _print(result: Result, out: Path, as_json: bool) -> None:
     if as_json:
         print(json.dumps({key: getattr(result, key) for key in _REPORTED} | {"out": str(out)}))
     else:
@@ -79,6 +109,6 @@ def _summary(result: Result, out: Path) -> str:
     return (
         f"{verdict} {result.task.name} in {result.generations:,} generations "
         f"({result.evaluations:,} evaluations, {result.seconds:.2f} s, seed {result.seed}).\n"
-        f"Champion: {out / folder.CHAMPION} (fitness {result.best_fitness:.6g}, "
+        f"Champion: {out / CHAMPION} (fitness {result.best_fitness:.6g}, "
         f"neurons {result.best.neurons:,}, connections {result.best.connections:,})"
     ) + "".join(measures)

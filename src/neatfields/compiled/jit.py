@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar, cast
 
 from numba import config, njit, typeof, types
@@ -25,6 +26,9 @@ Record: TypeAlias = Any
 
 # Set in full, because a callee otherwise inherits these from whichever kernel calls it first.
 OPTIONS = {"fastmath": False, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+# Kernels take their callees and constants from these packages, or from files with kernels.
+_ENGINE = ("compiled", "network", "encodings", "tasks")
 
 log = logging.getLogger("neatfields.compiling")
 
@@ -77,6 +81,16 @@ def primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
     return intrinsic(typed)  # type: ignore[no-any-return]
 
 
+def in_python(function: Callable[..., Any], stand_ins: dict[str, Any]) -> Callable[..., Any]:
+    """A kernel and those that it calls as plain functions, with some names given other meanings."""
+    plain = cast(_Kernel, function)._function
+    used = {name: plain.__globals__.get(name) for name in plain.__code__.co_names}
+    callees = {
+        name: in_python(one, stand_ins) for name, one in used.items() if isinstance(one, _Kernel)
+    }
+    return FunctionType(plain.__code__, plain.__globals__ | callees | stand_ins)
+
+
 def compile_seconds() -> float:
     """The time that this process has spent on compiling kernels and on loading compiled ones."""
     return _stopwatch.seconds
@@ -126,8 +140,11 @@ def _widened(argument: Any) -> Any:
 def _source_stamp() -> str:
     """Numba looks only at a kernel's own file, and would keep stale copies of its callees."""
     digest = hashlib.sha256(str(config.BOUNDSCHECK).encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(path.read_bytes())
+    package = Path(__file__).parents[1]
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if path.relative_to(package).parts[0] in _ENGINE or b"@kernel" in source:
+            digest.update(source)
     return digest.hexdigest()
 
 

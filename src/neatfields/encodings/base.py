@@ -12,6 +12,7 @@ from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
 from neatfields.network.form import Networks
 from neatfields.settings import Settings
+from neatfields.tables import Tables
 
 Brood = TypeVar("Brood")
 
@@ -22,17 +23,19 @@ class Encoding(ABC, Generic[Brood]):
     operators: ClassVar[type[IntEnum]]
     rules: Box  # For comparing the genomes that `compared` returns.
 
+    next_id: int  # For the next new gene.
+
     # Where a run begins: the ancestors, or the champions that it starts from.
-    _founders: Brood
+    founders: Brood
     _from_champions: bool
     _settings: Settings
 
     def found(self, threads: Threads) -> Brood:
         """The first generation. It holds each champion once, unchanged."""
         members = np.arange(self._settings.population)
-        founders = len(self.gene_counts(self._founders))
+        founders = len(self.gene_counts(self.founders))
         unchanged = (members < founders) & self._from_champions
-        return self.breed(self._founders, members % founders, unchanged, 0, threads)
+        return self.breed(self.founders, members % founders, unchanged, 0, threads)
 
     @abstractmethod
     def breed(
@@ -70,3 +73,15 @@ class Encoding(ABC, Generic[Brood]):
     @abstractmethod
     def stored(self, brood: Brood, index: int, /) -> Any:
         """One genome in the form that a model file holds."""
+
+    def neuron_grids(self) -> list[list[NDArray[np.int64]]]:
+        """The first founder's internal fields. For each neuron of an element, its rows by cell."""
+        return []
+
+    @abstractmethod
+    def packed(self, brood: Brood, /) -> Tables:
+        """A brood in the form that a checkpoint holds."""
+
+    @abstractmethod
+    def unpacked(self, tables: Tables, next_id: int, /) -> Brood:
+        """Go on from a checkpoint's brood, which is checked for all that the kernels rely on."""

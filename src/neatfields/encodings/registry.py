@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from msgspec.structs import asdict
+
 from neatfields.encodings.base import Encoding
 from neatfields.encodings.fields import file as fields_file
 from neatfields.encodings.fields.encoding import FieldEncoding
-from neatfields.encodings.hyperneat.encoding import HyperNeatEncoding, StoredPattern
+from neatfields.encodings.hyperneat.encoding import Decoder, HyperNeatEncoding, StoredPattern
 from neatfields.encodings.neon import file as neon_file
 from neatfields.encodings.neon.encoding import NeonEncoding
 from neatfields.errors import InputError
-from neatfields.settings import Settings
+from neatfields.presets import resolve
+from neatfields.settings import Meaning, Settings
 from neatfields.shapes import Interface
 
 StoredGenome: TypeAlias = fields_file.StoredGenome | neon_file.StoredProgram | StoredPattern
@@ -38,10 +41,31 @@ def encoding_for(
 
 
 def check_stored(genome: StoredGenome) -> None:
+    settings_of(genome)
     if isinstance(genome, neon_file.StoredProgram):
         neon_file.check(genome)
     else:
         fields_file.restored(genome.pattern if isinstance(genome, StoredPattern) else genome)
+
+
+def settings_of(genome: StoredGenome, **changes: Any) -> Settings:
+    """Settings under which a genome develops as it did in its run."""
+    if isinstance(genome, fields_file.StoredGenome):
+        return resolve("basic", recurrent=genome.recurrent, **changes)
+    return resolve(str(genome.__struct_config__.tag), **asdict(genome.recipe), **changes)
+
+
+def revived(genome: StoredGenome, interface: Interface, size: int) -> Encoding[Any]:
+    """An encoding whose one founder is the genome. It may have about `size` neurons and links."""
+    limit = min(max(10 * size, 10**6), 10**8)
+    settings = settings_of(genome, population=2, neuron_limit=limit, connection_limit=limit)
+    return encoding_for(interface, settings, 0, [genome])
+
+
+def fixed_settings(encoding: str) -> tuple[str, ...]:
+    """Those that decide what network a genome stands for."""
+    recipe = {"neon": neon_file.Recipe, "hyperneat": Decoder}.get(encoding, Meaning)
+    return "encoding", "fields", "recurrent", "output_activation", *recipe.__struct_fields__
 
 
 def genome_measures(genome: StoredGenome, neurons: int) -> dict[str, float]:

@@ -39,12 +39,12 @@ def _activate_mixed(codes: Lanes, total: Lanes) -> Lanes:
     result = total
     for code in range(_ACTIVATION_COUNT):
         if lane_bits(codes == code):
-            result = where(codes == code, _apply(code, total), result)
+            result = where(codes == code, apply(code, total), result)
     return result
 
 
 @inlined
-def _apply(code: int, total: Lanes) -> Lanes:
+def apply(code: int, total: Lanes) -> Lanes:
     total = clamp(total, LARGEST_VALUE)
     if code == Activation.TANH.value:
         return tanh(total)

@@ -55,7 +55,7 @@ class Problem(Task, frozen=True, kw_only=True):
 
     def score(self, network: Model) -> float:
         """The mean over all validation episodes."""
-        flock = Flock(self._accepted(network), network.interface)
+        flock = Flock(self.accepted(network), network.interface)
         return mean_of(self.play(flock, range(self.validation_rounds[-1])).scores[0])
 
 

@@ -44,6 +44,18 @@ class GymTask(Problem, frozen=True, kw_only=True):
         return f"gym:{self._sample.spec.id}" if self._sample.spec else "gym"
 
     @property
+    def reference(self) -> str | None:
+        return f"gym:{self.source}" if isinstance(self.source, str) else None
+
+    @property
+    def step_limit(self) -> int:
+        own_limit = getattr(self._sample.spec, "max_episode_steps", None)
+        return self.steps or own_limit or _STEPS_WITHOUT_A_LIMIT
+
+    def episode_seed(self, episode: int) -> int:
+        return int(self._generator(episode).integers(2**31))
+
+    @property
     def interface(self) -> Interface:
         return self._codec.interface
 
@@ -67,18 +79,13 @@ class GymTask(Problem, frozen=True, kw_only=True):
 
     def act(self, network: Network, observation: Any) -> Any:
         """Step a network on one of the environment's observations, and return its action."""
-        self._accepted(network)
+        self.accepted(network)
         inputs = self._codec.inputs_of_each([observation])[0]
         outputs = network.step(self.interface.inputs.unflatten(inputs))
         return self._codec.actions_for_each(self.interface.outputs.flatten(outputs)[None])[0]
 
     def play(self, flock: Flock, episodes: Sequence[int], first_index: int = 0) -> Played:
-        seeds = [int(self._generator(episode).integers(2**31)) for episode in episodes]
-        limit = (
-            self.steps
-            or getattr(self._sample.spec, "max_episode_steps", None)
-            or _STEPS_WITHOUT_A_LIMIT
-        )
+        seeds, limit = list(map(self.episode_seed, episodes)), self.step_limit
         jobs = len(flock) * len(seeds)
         if self._is_vector:
             return play_in_vector(self._sample, self._codec, flock, seeds, limit)
@@ -88,7 +95,7 @@ class GymTask(Problem, frozen=True, kw_only=True):
                 self._vectors[width] = gymnasium.make_vec(self.source, width, "vector_entry_point")
             return play_in_vector(self._vectors[width], self._codec, flock, seeds, limit)
         pool = self._pool
-        while len(pool) < min(jobs, _POOL_SIZE) and (made := self._make()) is not pool[0]:
+        while len(pool) < min(jobs, _POOL_SIZE) and (made := self.make()) is not pool[0]:
             pool.append(made)
         return play_in_pool(pool, self._codec, flock, seeds, limit)
 
@@ -107,11 +114,12 @@ class GymTask(Problem, frozen=True, kw_only=True):
             else self
         )
 
-    def _make(self) -> Any:
+    def make(self, **options: Any) -> Any:
+        """An environment. Only one that is made from an id takes the options."""
         if not isinstance(self.source, str | gymnasium.envs.registration.EnvSpec):
             return self.source() if callable(self.source) else self.source
         try:
-            return gymnasium.make(self.source)
+            return gymnasium.make(self.source, **options)
         except (gymnasium.error.Error, ModuleNotFoundError) as error:
             raise InputError(
                 f"cannot make gym:{self.source}: {' '.join(str(error).split())}"
@@ -119,7 +127,7 @@ class GymTask(Problem, frozen=True, kw_only=True):
 
     @cached_property
     def _sample(self) -> Any:
-        environment = self._make()
+        environment = self.make()
         if not isinstance(environment, gymnasium.Env | gymnasium.vector.VectorEnv):
             raise InputError(
                 f"expected a Gymnasium environment, got {environment!r}: for a fitness function, "

@@ -19,8 +19,12 @@ def task(source: Any, /, **parameters: Any) -> Task:
     """A task with some parameters changed, such as `task("recall", bits=2)`.
 
     `source` is a built-in task's name, "gym:ID", "FILE.py:NAME", a task, a Gymnasium environment,
-    a vector environment, or a function that makes one.
+    a vector environment, a function that makes one, or a fitness function with the parameters
+    `inputs` and `outputs`.
     """
+    if not isinstance(source, str) and parameters.keys() & {"inputs", "outputs"}:
+        function = source.function if isinstance(source, FitnessFunction) else source
+        source = as_task(function, parameters.pop("inputs", None), parameters.pop("outputs", None))
     if isinstance(source, Task):
         changes = parameters and checked(f"{source.name} parameter", parameters, type(source))
         return msgspec.structs.replace(source, **changes) if changes else source
@@ -28,12 +32,19 @@ def task(source: Any, /, **parameters: Any) -> Task:
         return _gym_task(source, parameters)
     if source.startswith("gym:"):
         return _gym_task(source.removeprefix("gym:"), parameters)
-    path, _, name = source.rpartition(":")
-    if path.endswith(".py"):
-        return task(_defined_in(Path(path), name), **parameters)
+    file, _, name = source.rpartition(":")
+    if file.endswith(".py"):
+        path = Path(file)
+        defined = task(_defined_in(path, name), **parameters)
+        return msgspec.structs.replace(defined, origin=f"{path.absolute()}:{name}")
     if source.endswith(".py"):
         raise InputError(f"{source} names no task: write it as {source}:NAME")
     return built_in(source, **parameters)
+
+
+def names_code(source: str) -> bool:
+    """Whether `task` would run a file or import a module that the text names."""
+    return ":" in source.removeprefix("gym:")
 
 
 def as_task(source: Any, inputs: Shapes | None = None, outputs: Shapes | None = None) -> Task:

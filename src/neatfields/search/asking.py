@@ -1,17 +1,22 @@
 """Ask and tell: evolution inside your own loop."""
 
-from typing import Any
+import os
+from pathlib import Path
+from typing import Any, Self
 
 from neatfields.errors import InputError
 from neatfields.flock import Flock
 from neatfields.model import Network
 from neatfields.presets import resolve
+from neatfields.search import checkpoint
+from neatfields.search.calibration import ranges_seen, restore_ranges
+from neatfields.search.history import Generation
 from neatfields.search.population import Population, seeded
+from neatfields.search.saving import restored, snapshot
 from neatfields.search.start import Start, champions_of
+from neatfields.settings import STOPS
 from neatfields.shapes import Interface, Shapes
 from neatfields.validation import fitness_values
-
-_STOPS = ("generations", "seconds", "keep_going")
 
 
 class Search:
@@ -26,14 +31,37 @@ class Search:
         start: Start | None = None,
         **settings: Any,
     ) -> None:
-        if stops := [name for name in _STOPS if name in settings]:
-            raise InputError(
-                f"a Search has no use for {stops[0]!r}: your own loop decides when to stop"
-            )
-        self.settings, self.seed = seeded(resolve(preset, **settings))
-        interface = Interface.of(inputs, outputs)
-        self._population = Population(interface, self.settings, self.seed, champions_of(start))
+        _refuse_stops(settings)
+        resolved, interface = seeded(resolve(preset, **settings)), Interface.of(inputs, outputs)
+        self._begin(Population(interface, preset, resolved, champions_of(start)))
+
+    def _begin(self, population: Population) -> None:
+        self.settings, self.seed = population.settings, population.seed
+        self._population, self._snapshot = population, snapshot(population)
         self._asked: Flock | None = None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a checkpoint. That may be between `ask` and `tell`, too."""
+        saved = self._snapshot()
+        saved.asked = None if self._asked is None else ranges_seen(self._asked.gauges)
+        checkpoint.write(Path(path), saved)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **settings: Any) -> Self:
+        """Go on exactly as the saved search would have, unless some settings are changed."""
+        _refuse_stops(settings)
+        search, file = cls.__new__(cls), checkpoint.located(Path(path))
+        saved = checkpoint.read(file)
+        search._begin(restored(saved, file, settings))
+        if saved.asked is not None:
+            with checkpoint.blamed_on(file):
+                restore_ranges(saved.asked, search.ask().gauges)
+        return search
+
+    @property
+    def history(self) -> list[Generation]:
+        """Every generation up to 2,000, and of a longer search evenly spaced ones."""
+        return self._population.history.rows
 
     @property
     def generation(self) -> int:
@@ -43,9 +71,9 @@ class Search:
     @property
     def best(self) -> Network:
         """The network with the best fitness ever told."""
-        if (best := self._population.best()) is None:
+        if self._population.champion is None:
             raise InputError("there is no best network yet: call `ask` and `tell` first")
-        return best
+        return self._population.champion.network
 
     @property
     def best_fitness(self) -> float:
@@ -67,10 +95,16 @@ class Search:
         """One number for each network, in their order. After an error, nothing has changed."""
         if self._asked is None:
             raise InputError("there is no generation to tell of: call `ask` before each `tell`")
-        population, goal = self._population, self.settings.goal
-        population.judge(fitness_values(fitness, len(self._asked)))
-        champion = int(population.merit.argmax())
-        solves = goal is not None and population.sign * (population.fitness[champion] - goal) >= 0
-        population.nominate(champion, solves)
+        population, count = self._population, len(self._asked)
+        population.judge(fitness_values(fitness, count), count)
+        population.nominate_fittest()
         population.calibrate(self._asked)
-        self._asked = None
+        population.conclude()
+        self._asked, self._snapshot = None, snapshot(population)
+
+
+def _refuse_stops(settings: dict[str, Any]) -> None:
+    if stops := [name for name in STOPS if name in settings]:
+        raise InputError(
+            f"a Search has no use for {stops[0]!r}: your own loop decides when to stop"
+        )

@@ -1,16 +1,20 @@
 """Scale inputs that are too large for weights of a few units, such as positions in pixels."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from neatfields.errors import InputError, require
 from neatfields.shapes import LARGEST_UNSCALED, Interface, Ports, Scaling
+from neatfields.tables import Tables, column_of, records_of
 
 # A first generation may see little of an input's range, so that is taken to be at least this much
 # of its size.
 _LEAST_SPREAD = 1 / 8
+_ENDS = ["lowest", "highest"]
 
 
 def calibrated(interface: Interface, gauges: NDArray[Any]) -> Interface:
@@ -27,8 +31,27 @@ def calibrated(interface: Interface, gauges: NDArray[Any]) -> Interface:
     return interface.scaled(Scaling.of(offsets, scales), interface.output_scaling)
 
 
-def inherited(interface: Interface, earlier: Interface) -> Interface:
+def ranges_seen(gauges: NDArray[Any]) -> Tables:
+    return {"ranges": {end: column_of(np.nan_to_num(gauges[end])) for end in _ENDS}}
+
+
+def restore_ranges(tables: Tables, gauges: NDArray[Any]) -> None:
+    seen = records_of(tables, "ranges", gauges.dtype, _ENDS)
+    require(len(seen) == len(gauges), "the inputs' ranges are cut off")
+    gauges[_ENDS] = seen[_ENDS]
+
+
+def inherited(interface: Interface, champions: Sequence[Interface]) -> Interface:
     """A champion's weights suit the scaling that it was evolved with."""
+    scaled = {_scaled_like(interface, earlier) for earlier in champions}
+    if len(scaled) > 1:
+        raise InputError(
+            "the champions to start from scale their inputs differently: start from one of them"
+        )
+    return scaled.pop() if scaled else interface
+
+
+def _scaled_like(interface: Interface, earlier: Interface) -> Interface:
     if earlier.input_scaling is None:
         return interface
     if earlier.inputs.size == interface.inputs.size:

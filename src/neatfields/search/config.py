@@ -35,7 +35,7 @@ def read_config(path: Path, problem: Task) -> dict[str, Any]:
     return values
 
 
-def write_config(path: Path, preset: str, settings: Settings, problem: Task) -> None:
+def write_config(preset: str, settings: Settings, problem: Task, path: Path) -> None:
     """Write everything that fixes a run, in the form that `read_config` reads."""
     values = {"preset": preset, **_given(settings), "task": _given(problem)}
     write_whole(path, f"# Task: {problem.name!r}\n".encode() + msgspec.toml.encode(values))

@@ -1,27 +1,25 @@
-"""Run a whole search."""
+"""Run a whole search, or go on with one."""
 
-import math
 import os
-import tempfile
-import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from neatfields.compiled.jit import compile_seconds
-from neatfields.model import Network
+from neatfields.errors import InputError
 from neatfields.presets import resolve
+from neatfields.problems import naming
 from neatfields.problems.naming import as_task
-from neatfields.search import folder
-from neatfields.search.config import write_config
-from neatfields.search.judges import judge_for
+from neatfields.search import checkpoint
+from neatfields.search.checkpoint import Checkpoint, blamed_on
+from neatfields.search.folder import RunFolder, require_free
 from neatfields.search.population import Population, seeded
-from neatfields.search.result import Result, Status
+from neatfields.search.result import Result
+from neatfields.search.run import Run, Watcher
+from neatfields.search.saving import restored
 from neatfields.search.start import Start, champions_of
-from neatfields.settings import DEFAULT_GENERATIONS, Settings
+from neatfields.settings import LIMITS
 from neatfields.shapes import Shapes
 from neatfields.tasks.base import Task
 
@@ -35,7 +33,7 @@ def evolve(
     start: Start | None = None,
     out: str | os.PathLike[str] | None = None,
     progress: bool = False,
-    callback: Callable[[Status], object] | None = None,
+    callback: Watcher | None = None,
     **settings: Any,
 ) -> Result:
     """Evolve a network until the task is solved or a limit is reached.
@@ -50,107 +48,115 @@ def evolve(
         preset: The settings to start from.
         start: Earlier champions to make the first generation from: a result, a network, a model
             file, a run's folder, or a list of those. The task's fields may be of another size.
-        out: A new or empty folder for the settings and the champion, `best.json`.
+        out: A new or empty folder for the settings, the history, the champion and checkpoints.
         progress: Show the run on standard error.
         callback: Called with a `Status` after each generation. It may return True to stop the run.
         **settings: Any setting, such as `seed`, `population`, `goal`, `generations` or `seconds`.
     """
-    resolved, seed = seeded(resolve(preset, **settings))
-    problem = as_task(task, inputs, outputs).seeded(seed)
+    resolved = seeded(resolve(preset, **settings))
+    problem = as_task(task, inputs, outputs).seeded(resolved.seed or 0)
     champions = champions_of(start)
     if out is not None:
-        folder.require_free(Path(out))
-
+        require_free(Path(out))
     with ExitStack() as stack:
-        watchers = [callback] if callback else []
-        if progress:
-            from neatfields.search.progress import display  # Rich is slow to import.
-
-            watchers.insert(0, stack.enter_context(display()))
-        run = _Run(problem, resolved, seed, champions)
-        stack.callback(run.judge.close)
-        if out is not None:
-            run.out = folder.claim(Path(out))
-            write_config(run.out / folder.SETTINGS, preset, resolved, problem)
-        try:
-            while not run.is_over():
-                run.population.breed()
-                run.judge.judge()
-                if watchers and _any_stops(watchers, run.status()):
-                    break
-            result = run.result()
-            if run.out:
-                result.best.save(run.out / folder.CHAMPION)
-        except BaseException as error:
-            run.rescue(error)
-            raise
-        return result
+        watchers = stack.enter_context(_watchers(progress, callback))
+        population = Population(problem.interface, preset, resolved, champions)
+        folder = None if out is None else stack.enter_context(closing(RunFolder(Path(out), True)))
+        result = Run(problem, population, folder).finish(watchers)
+    return _advised(result, progress)
 
 
-def _any_stops(watchers: list[Callable[[Status], object]], status: Status) -> bool:
-    answers = [watcher(status) for watcher in watchers]
-    return any(answer is True or answer is np.True_ for answer in answers)
+def resume(
+    path: str | os.PathLike[str],
+    task: Any = None,
+    *,
+    progress: bool = False,
+    callback: Watcher | None = None,
+    **settings: Any,
+) -> Result:
+    """Go on with the run in a folder, exactly as if it had never stopped.
+
+    Args:
+        path: What `evolve` was given as `out`.
+        task: The run's task again, if that was an object such as a fitness function.
+        progress: As for `evolve`.
+        callback: As for `evolve`.
+        **settings: Those to change. Limits count from the start of the run, and a new one lifts
+            the others that are used up.
+    """
+    file = checkpoint.located(Path(path))
+    if not file.is_file() or file.name != checkpoint.CHECKPOINT:
+        raise InputError(f"{path} is not a run's folder: it has no {checkpoint.CHECKPOINT}")
+    with (
+        closing(RunFolder(file.parent, False)) as folder,
+        _watchers(progress, callback) as watchers,
+    ):
+        saved = checkpoint.read(file)
+        problem = _task_of(saved, file, task, folder.birthmark)
+        population = restored(saved, file, _lifted(saved, settings) | settings)
+        own, given = population.interface, problem.interface
+        if (own.inputs, own.outputs, own.bias) != (given.inputs, given.outputs, given.bias):
+            raise InputError(
+                f"the run in {path} has inputs {own.inputs.described} and outputs "
+                f"{own.outputs.described}, which do not fit {problem.name}: give its own task"
+            )
+        result = Run(problem.seeded(population.seed), population, folder).finish(watchers)
+    return _advised(result, progress)
 
 
-class _Run:
-    def __init__(self, task: Task, settings: Settings, seed: int, start: list[Network]) -> None:
-        self._started = time.perf_counter() - compile_seconds()
-        self._task, self._settings, self._seed = task, settings, seed
-        unlimited = math.inf if settings.seconds else DEFAULT_GENERATIONS
-        self._generations = settings.generations or unlimited
-        self.population = Population(task.interface, settings, seed, start)
-        self.judge = judge_for(task, settings, self.population)
-        self.out: Path | None = None
-
-    def is_over(self) -> bool:
-        if self.population.solved and not (self._settings.keep_going or self._settings.compress):
-            return True
-        generation, seconds = self.population.generation, self._settings.seconds
-        out_of_time = seconds is not None and generation > 0 and self._seconds() >= seconds
-        return generation >= self._generations or out_of_time
-
-    def status(self) -> Status:
-        population = self.population
-        return Status(
-            population.generation,
-            population.best_fitness,
-            float(population.fitness.mean()),
-            population.selection.count,
-            self.judge.evaluations,
-            self._seconds(),
-            population.best,
+def _task_of(saved: Checkpoint, file: Path, given: Any, birthmark: str) -> Task:
+    if saved.run is None:
+        raise InputError(f"{file} is from `Search.save`: open it with `Search.load`")
+    source, parameters = saved.run.task.source, saved.run.task.parameters
+    if given is None and not source:
+        raise InputError(
+            f"the task of {file.parent} was an object: give it again, as in "
+            "`neatfields.resume(folder, task)`"
         )
-
-    def result(self) -> Result:
-        seconds, best = self._seconds(), self.population.best()
-        assert best is not None
-        return Result(
-            best=best,
-            best_fitness=self.population.best_fitness,
-            solved=self.population.solved,
-            generations=self.population.generation,
-            evaluations=self.judge.evaluations,
-            steps=self.judge.steps,
-            seconds=seconds,
-            seed=self._seed,
-            task=self._task,
-            settings=self._settings,
-            out=self.out,
-            effects=self.population.effects.shares() if self.population.effects else {},
+    if given is None and not naming.names_code(source):
+        with blamed_on(file):
+            return naming.task(source, **parameters)
+    if given is None and saved.run.birthmark != birthmark:
+        raise InputError(
+            f"{file.parent} was copied from elsewhere, and its task is the code {source!r}: "
+            "if you trust that, give it as the task (--task)"
         )
+    shapes = {"inputs": saved.interface.inputs, "outputs": saved.interface.outputs}
+    is_function = saved.run.task_name == "function"
+    problem = naming.task(source if given is None else given, **shapes if is_function else {})
+    if problem.name != saved.run.task_name:
+        raise InputError(
+            f"the task of {file.parent} is {saved.run.task_name!r}, not {problem.name!r}: for "
+            "another task, begin a new run with `start`"
+        )
+    return naming.task(problem, **parameters)
 
-    def rescue(self, error: BaseException) -> None:
-        """Keep the best network so far, in the run's folder or failing that in a temporary one."""
-        if (best := self.population.best()) is None:
-            return
-        with suppress(AttributeError):
-            error.best = best  # type: ignore[attr-defined]
-        for place in [self.out, None] if self.out else [None]:
-            with suppress(OSError):
-                path = (place or Path(tempfile.mkdtemp(prefix="neatfields-"))) / folder.CHAMPION
-                best.save(path)
-                error.add_note(f"The best network so far is in {path}")
-                return
 
-    def _seconds(self) -> float:
-        return time.perf_counter() - compile_seconds() - self._started
+def _lifted(saved: Checkpoint, changes: dict[str, Any]) -> dict[str, None]:
+    if not (saved.history and changes.keys() & LIMITS):
+        return {}
+    last = saved.history[-1]
+    used = zip(LIMITS, (last.generation, last.evaluations, last.seconds), strict=True)
+    return {
+        name: None
+        for name, amount in used
+        if isinstance(limit := saved.settings.get(name), int | float) and amount >= limit
+    }
+
+
+@contextmanager
+def _watchers(progress: bool, callback: Watcher | None) -> Iterator[list[Watcher]]:
+    callbacks = [callback] if callback else []
+    if not progress:
+        yield callbacks
+        return
+    from neatfields.search.progress import display  # Rich is slow to import.
+
+    with display() as show:
+        yield [show, *callbacks]
+
+
+def _advised(result: Result, progress: bool) -> Result:
+    if progress and result.advice:
+        print(result.advice, file=sys.stderr)
+    return result

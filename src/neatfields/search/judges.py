@@ -9,19 +9,16 @@ from neatfields.problems.base import Problem, mean_of
 from neatfields.search.evaluation import evaluate
 from neatfields.search.population import Population
 from neatfields.search.processes import Processes
-from neatfields.settings import Settings
 from neatfields.tasks.base import Task
 from neatfields.validation import fitness_value, fitness_values
 
 
 class Judge(ABC):
-    evaluations = 0
-    steps = 0
-
-    def __init__(self, task: Task, settings: Settings, population: Population) -> None:
+    def __init__(self, task: Task, population: Population) -> None:
         self._population = population
-        own_goal = math.inf if settings.minimize else task.goal
-        self._goal = own_goal if settings.goal is None else population.sign * settings.goal
+        self._task_decides = population.settings.goal is None and not population.settings.minimize
+        if self._task_decides and task.goal < math.inf:
+            population.goal = task.goal
 
     @abstractmethod
     def judge(self) -> None:
@@ -31,33 +28,27 @@ class Judge(ABC):
         self._population.threads.close()
 
 
-def judge_for(task: Task, settings: Settings, population: Population) -> Judge:
+def judge_for(task: Task, population: Population) -> Judge:
     if isinstance(task, Problem):
-        return NoisyJudge(task, settings, population)
-    return ExactJudge(task, settings, population)
+        return NoisyJudge(task, population)
+    return ExactJudge(task, population)
 
 
 class ExactJudge(Judge):
     """A network always earns the same fitness."""
 
-    def __init__(self, task: Task, settings: Settings, population: Population) -> None:
-        super().__init__(task, settings, population)
+    def __init__(self, task: Task, population: Population) -> None:
+        super().__init__(task, population)
         self._task = task
-        self._task_decides = settings.goal is None and not settings.minimize
 
     def judge(self) -> None:
         population = self._population
         fitness, evaluations, steps, solvers = evaluate(population, self._task)
-        self.evaluations += evaluations
-        self.steps += steps
-        population.judge(fitness)
-        population.nominate(int(population.merit.argmax()), solves=False)
-        if self._task.tests_champions and self._task_decides:
+        population.judge(fitness, evaluations, steps)
+        population.nominate_fittest()
+        if self._task_decides and self._task.tests_champions:
             self._test_a_champion()
-            return
-        if not self._task_decides or self._goal < math.inf:
-            solvers = (population.sign * fitness >= self._goal).nonzero()[0]  # type: ignore[assignment]
-        if len(solvers):
+        elif self._task_decides and solvers:
             population.nominate(solvers[population.merit[solvers].argmax()], solves=True)
 
     def _test_a_champion(self) -> None:
@@ -74,10 +65,10 @@ class ExactJudge(Judge):
 class NoisyJudge(Judge):
     """Elites are scored again, and a champion must prove itself on the validation episodes."""
 
-    def __init__(self, problem: Problem, settings: Settings, population: Population) -> None:
-        super().__init__(problem, settings, population)
+    def __init__(self, problem: Problem, population: Population) -> None:
+        super().__init__(problem, population)
         self._problem = problem
-        self._processes = Processes(problem, settings.workers)
+        self._processes = Processes(problem, population.settings.workers)
 
     def judge(self) -> None:
         population = self._population
@@ -85,9 +76,7 @@ class NoisyJudge(Judge):
         scores, steps = self._processes.play(
             flock, self._problem.training_episodes(population.generation)
         )
-        population.judge(fitness_values(scores.mean(axis=1), len(flock)))
-        self.evaluations += len(flock)
-        self.steps += steps
+        population.judge(fitness_values(scores.mean(axis=1), len(flock)), len(flock), steps)
         self._validate(int(population.merit.argmax()))
         population.calibrate(flock)
 
@@ -98,15 +87,16 @@ class NoisyJudge(Judge):
     def _validate(self, index: int) -> None:
         """Rounds grow longer, and the champion drops out once it falls behind the best so far."""
         population, problem = self._population, self._problem
-        champion, scores = population.flock(np.array([index])), np.zeros(0)
+        scores = np.zeros(0)
         fitness = float(population.fitness[index])
         for episodes in problem.validation_rounds:
-            solves = population.sign * fitness >= self._goal
+            solves = population.reaches_goal(fitness)
             if not population.would_crown(index, solves, fitness):
                 return
+            champion = population.flock(np.array([index]))
             played = self._processes.play(champion, range(len(scores), episodes))
-            self.evaluations += played.scores.size * problem.counts_episodes
-            self.steps += played.steps
+            population.evaluations += played.scores.size * problem.counts_episodes
+            population.steps += played.steps
             scores = np.append(scores, played.scores)
             fitness = fitness_value(mean_of(scores), index)
             # A function that repeats itself exactly is taken at its word, short of the goal.
@@ -116,4 +106,4 @@ class NoisyJudge(Judge):
                 and not solves
             ):
                 break
-        population.nominate(index, population.sign * fitness >= self._goal, fitness)
+        population.nominate(index, population.reaches_goal(fitness), fitness)

@@ -1,10 +1,11 @@
-"""Show a run on standard error: one live line in a terminal, a line now and then elsewhere."""
+"""Show a run on standard error: a live line in a terminal or notebook, else one now and then."""
 
+import importlib
 import logging
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.live import Live
@@ -21,40 +22,46 @@ _LOG_INTERVAL = 5.0
 def display() -> Iterator[Callable[[Status], None]]:
     """Yields the function to call after each generation."""
     console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
-    live = console.is_terminal or console.is_jupyter
-    latest: Status | None = None
-    shown: Status | None = None
+    interval = _LIVE_INTERVAL if console.is_terminal or console.is_jupyter else _LOG_INTERVAL
+    unshown: Status | None = None
     shown_at = -math.inf
 
     def show(status: Status) -> None:
-        nonlocal latest, shown, shown_at
-        latest = status
-        if time.monotonic() - shown_at >= (_LIVE_INTERVAL if live else _LOG_INTERVAL):
-            shown, shown_at = status, time.monotonic()
-            write(status)
+        nonlocal unshown, shown_at
+        unshown = status
+        if time.monotonic() - shown_at >= interval:
+            unshown, shown_at = None, time.monotonic()
+            write(_describe(status))
 
-    def write(status: Status) -> None:
-        if live:
-            line.update(Text(_describe(status)), refresh=True)
-        else:
-            console.print(_describe(status))
-
-    with ExitStack() as stack:
-        stack.enter_context(_announcing(console))
-        if live:
-            line = stack.enter_context(Live(Text(), console=console, auto_refresh=False))
+    with _announcing(console), _line(console) as write:
         try:
             yield show
         finally:
-            if latest is not None and latest is not shown:
-                write(latest)
+            if unshown:
+                write(_describe(unshown))
+
+
+@contextmanager
+def _line(console: Console) -> Iterator[Callable[[str], object]]:
+    if console.is_jupyter:  # Rich's own live display would need the widget extension.
+        notebook = importlib.import_module("IPython.display")
+        handle = notebook.display({"text/plain": ""}, raw=True, display_id=True)
+        yield lambda text: handle.update({"text/plain": text}, raw=True)
+    elif console.is_terminal:
+        with Live(Text(), console=console, auto_refresh=False) as live:
+            yield lambda text: live.update(Text(text), refresh=True)
+    else:
+        yield console.print
 
 
 def _describe(status: Status) -> str:
-    rate = status.evaluations / max(status.seconds, 1e-9)
+    rate, best = status.evaluations / max(status.seconds, 1e-9), status.best()
+    minutes, seconds = divmod(math.ceil(status.seconds_left), 60)
     return (
         f"generation {status.generation:,}  best {status.best_fitness:.6g}  "
-        f"mean {status.mean_fitness:.4g}  species {status.species}  {rate:,.0f} evaluations/s"
+        f"mean {status.mean_fitness:.4g}  species {status.species}  "
+        f"neurons {best.neurons:,}  connections {best.connections:,}  "
+        f"{rate:,.0f} evaluations/s  {minutes // 60}:{minutes % 60:02}:{seconds:02} left"
     )
 
 

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from neatfields.encodings.registry import genome_measures
 from neatfields.model import Network
+from neatfields.search.advice import advice
 from neatfields.search.effects import Effects
+from neatfields.search.history import Generation
+from neatfields.search.population import Population
 from neatfields.settings import Settings
 from neatfields.tasks.base import Task
 
@@ -22,7 +25,8 @@ class Status(NamedTuple):
     species: int
     evaluations: int
     seconds: float
-    best: Callable[[], Network | None]  # Call it for the best network so far.
+    seconds_left: float  # Until a limit stops the run, at its pace so far.
+    best: Callable[[], Network]  # Call it for the best network so far.
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,33 @@ class Result:
     settings: Settings
     out: Path | None
     effects: dict[str, Effects]  # By operator, if the setting `effects_above` was given.
+    history: list[Generation]  # Every one up to 2,000, and of a longer run evenly spaced ones.
+    advice: str  # If the task is not solved: what stalled, and what to try.
+
+    @classmethod
+    def of(cls, population: Population, task: Task, out: Path | None) -> "Result":
+        assert population.champion
+        return cls(
+            best=Network(*population.champion.network.contents),
+            best_fitness=population.best_fitness,
+            solved=population.solved,
+            generations=population.generation,
+            evaluations=population.evaluations,
+            steps=population.steps,
+            seconds=population.history.rows[-1].seconds,
+            seed=population.seed,
+            task=task,
+            settings=population.settings,
+            out=out,
+            effects=population.effects.shares() if population.effects else {},
+            history=population.history.rows,
+            advice="" if population.solved else advice(population, out),
+        )
+
+    def _repr_png_(self) -> bytes:
+        from neatfields import pictures
+
+        return pictures.history(self).png()
 
     @cached_property
     def measures(self) -> dict[str, float]:

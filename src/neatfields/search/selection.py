@@ -1,5 +1,6 @@
 """What a population needs of a way to choose parents."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
+from neatfields.tables import Tables
 
 
 class Parents(NamedTuple):
@@ -32,3 +34,12 @@ class Selection(Protocol):
     def untested_champion(self, fitness: NDArray[np.float64], generation: int) -> int | None: ...
 
     def choose_parents(self, generation: int) -> Parents: ...
+
+    def census(self) -> list[list[int]]:
+        """The id and the size of each species."""
+
+    def snapshot(self) -> Callable[[], Tables]:
+        """Cheaply keeps the state after `rank`. Calling the result packs it for a checkpoint."""
+
+    def restore(self, tables: Tables, genomes: Genomes, fitness: NDArray[np.float64]) -> None:
+        """Go on from a checkpoint, whose population may be of another size than the next."""

@@ -1,5 +1,6 @@
 """Speciation selection (Inden et al. 2012, section 2.5), at an exact population size."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,20 +12,26 @@ from neatfields.compiled.random import STREAM, Purpose, below, chance, start
 from neatfields.compiled.records import Box, boxed
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
+from neatfields.encodings.fields.stock import starts_of
+from neatfields.errors import require
 from neatfields.search.ranking import Ranking
 from neatfields.search.selection import Parents
 from neatfields.search.speciation import UNPLACED, place, species_range
 from neatfields.settings import Settings
+from neatfields.tables import Tables, column_of, records_of, table_of
 
 _STAGNANT_SHARE = 0.01
+_ID_BITS = 25  # Room for the species that one generation can found.
+_SAVED = ("id", "size", "record", "improved", "tested", "share")
 
 SPECIES = np.dtype(
     [
+        ("id", np.int64),
+        ("size", np.int64),
         ("record", np.float64),  # The best fitness that it ever had,
         ("improved", np.int64),  # and the generation in which it got there.
         ("tested", np.int64),  # The last generation in which its champion was tested.
         ("first", np.int64),  # Where its members start in the ranking by species.
-        ("size", np.int64),
         ("share", np.float64),
         ("offspring", np.int64),
     ]
@@ -41,12 +48,8 @@ class SpeciesSelection:
         self._step = settings.threshold_step
         self.threshold = settings.threshold
         self.count = 0
-        # Every genome may found a species while all the old ones are still listed.
-        self._species = np.zeros(2 * settings.population, SPECIES)
-        self._representatives = np.zeros(2 * settings.population, np.int64)
-        self._ranking = np.zeros(settings.population, np.int64)
-        self._overall = Ranking.with_room(settings.population)
-        self._membership = np.zeros(settings.population, np.int64)
+        self._species, self._representatives = np.zeros(0, SPECIES), np.zeros(0, np.int64)
+        self._make_room(0)
         self._parents = Parents.with_room(settings.population)
         self._stream = np.zeros(1, STREAM)
         self._elders: Genomes | None = None
@@ -55,6 +58,8 @@ class SpeciesSelection:
         self, genomes: Genomes, fitness: NDArray[np.float64], generation: int, threads: Threads
     ) -> None:
         """Part an evaluated generation into species, and rank the members of each."""
+        if len(fitness) != len(self._ranking):
+            self._make_room(len(fitness))
         size, known, elders = len(fitness), self.count, self._elders or genomes
         membership = self._membership
         membership.fill(UNPLACED)
@@ -98,6 +103,41 @@ class SpeciesSelection:
         _choose(species, self._ranking, generation, self._settings, self._stream, *parents)
         return parents
 
+    def census(self) -> list[list[int]]:
+        return self._census[: self.count].tolist()  # type: ignore[no-any-return]
+
+    def snapshot(self) -> Callable[[], Tables]:
+        species = self._species[: self.count].tobytes()
+        ranking, threshold = self._ranking.copy(), self.threshold
+        return lambda: {
+            "species": table_of(np.frombuffer(species, SPECIES), _SAVED),
+            "ranking": {"member": column_of(ranking)},
+            "speciation": {"threshold": column_of(np.array([threshold], np.float64))},
+        }
+
+    def restore(self, tables: Tables, genomes: Genomes, fitness: NDArray[np.float64]) -> None:
+        species = records_of(tables, "species", SPECIES, _SAVED)
+        ranking = records_of(tables, "ranking", np.dtype([("member", np.int64)]))["member"]
+        speciation = records_of(tables, "speciation", np.dtype([("threshold", np.float64)]))
+        require(len(speciation) == 1, "there is not one species threshold")
+        require(np.array_equal(np.sort(ranking), range(len(fitness))), "the ranking is invalid")
+        require(species["share"] >= 0, "a species has a negative share")
+        species["first"] = starts_of(species["size"], len(fitness), "species")
+        self.count, self.threshold = len(species), float(speciation["threshold"][0])
+        self._species, self._representatives = species, ranking[species["first"]]
+        self._make_room(len(fitness))
+        self._ranking[:], self._elders = ranking, genomes
+
+    def _make_room(self, population: int) -> None:
+        # Every genome may found a species while all the old ones are still listed.
+        room = max(population, self.count) + population
+        spare = room - self.count
+        self._species = np.append(self._species[: self.count], np.zeros(spare, SPECIES))
+        self._representatives = np.pad(self._representatives[: self.count], (0, spare))
+        self._census = self._species.view((np.int64, SPECIES.itemsize // 8))[:, :2]
+        self._ranking, self._membership = np.zeros((2, population), np.int64)
+        self._overall = Ranking.with_room(population)
+
 
 @kernel
 def _rank(
@@ -118,7 +158,7 @@ def _rank(
         one = species[index]
         one.size, one.share = 0, 0.0
         if index >= known:
-            one.record, one.tested = -np.inf, -1
+            one.id, one.record, one.tested = (generation << _ID_BITS) + index, -np.inf, -1
     for member in range(len(order)):
         species[membership[member]].size += 1
     first = 0

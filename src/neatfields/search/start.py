@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeAlias
 
 from neatfields.errors import InputError
 from neatfields.model import Network, load
-from neatfields.search.folder import CHAMPION
 from neatfields.search.result import Result
 
 Champion: TypeAlias = Result | Network | str | os.PathLike[str]
@@ -29,6 +27,5 @@ def _network(champion: object) -> Network:
     if isinstance(champion, Result):
         return champion.best
     if isinstance(champion, str | os.PathLike):
-        path = Path(champion)
-        return load(path / CHAMPION if path.is_dir() else path)
+        return load(champion)
     raise InputError(f"cannot start from {champion!r}: give a result, a network or a path")

@@ -17,7 +17,7 @@ from neatfields.network.form import Networks
 from neatfields.settings import about
 from neatfields.shapes import Interface
 from neatfields.tasks.base import Model, Scores, Task, never
-from neatfields.tasks.control import Outcomes, play, set_lane
+from neatfields.tasks.control import Outcomes, play, set_lane, states_of
 
 MOST_STEPS = 100
 _TURN_PER_STEP = math.pi / 20
@@ -156,12 +156,19 @@ class Reaching(Task, frozen=True, kw_only=True):
         return Scores(totals**2, int(outcomes.steps.sum()), np.asarray(outcomes.ended.all(axis=1)))
 
     def measures(self, network: Model) -> dict[str, float]:
-        networks = self._accepted(network)
+        networks = self.accepted(network)
         new = self._draw_targets(self._generator(use=1), _NEW_TARGETS)
         return {
             "targets_reached": int(_reach(self.arm, networks, never).ended.sum()),
             "new_targets_reached": int(_reach(new, networks, never).ended.sum()),
         }
+
+    def poses(self, network: Model, target: int) -> NDArray[np.float64]:
+        """The joints' angles on the way to one target, as (steps + 1, segments)."""
+        states = states_of(
+            self.arm, self.arm.state_size, self.accepted(network), target, MOST_STEPS
+        )
+        return np.asarray(states[:, _ANGLES : _ANGLES + self.segments])
 
     def _draw_targets(self, generator: np.random.Generator, count: int) -> Arm:
         radii = generator.uniform(0.2, 0.95, count)

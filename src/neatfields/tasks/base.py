@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Annotated, ClassVar, NamedTuple, Protocol, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, Self
 
 import msgspec
 import numpy as np
@@ -14,6 +14,7 @@ from neatfields.network.form import Networks
 from neatfields.network.trials import Trials
 from neatfields.settings import Seed, about
 from neatfields.shapes import Interface
+from neatfields.validation import typed_fields
 
 
 class Scores(NamedTuple):
@@ -41,6 +42,18 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_
     seed: Annotated[Seed | None, about("Fixes the task's random episodes. The run's if unset.")] = (
         None
     )
+    origin: Any = None  # "FILE.py:NAME", if that is where it came from.
+
+    @property
+    def reference(self) -> str | None:
+        """What `neatfields.task` takes to make it again, unless it holds the user's objects."""
+        is_built_in = type(self).__module__.startswith("neatfields.")
+        holds_objects = set(self.__struct_fields__) > {"origin", *self.parameters}
+        return self.name if is_built_in and not holds_objects else None
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in typed_fields(type(self))}
 
     @property
     def interface(self) -> Interface:
@@ -60,7 +73,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_
 
     def score(self, network: Model) -> float:
         """The fitness of one network."""
-        return float(self.evaluate(self._accepted(network)).fitness[0])
+        return float(self.evaluate(self.accepted(network)).fitness[0])
 
     def measures(self, network: Model) -> dict[str, float]:
         """What the papers report of a champion besides its fitness."""
@@ -76,7 +89,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_
             )
         return np.random.default_rng([self.seed, Purpose.TASK, use])
 
-    def _accepted(self, network: Model) -> Networks:
+    def accepted(self, network: Model) -> Networks:
         given, wanted = network.interface, self.interface
         if (given.inputs, given.outputs) != (wanted.inputs, wanted.outputs):
             raise InputError(

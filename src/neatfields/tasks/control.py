@@ -90,6 +90,35 @@ def play(
     return outcomes
 
 
+def states_of(world: World, state_size: int, network: Networks, episode: int, steps: int) -> Any:
+    """The world's state before the first step and after each, up to its end: (steps + 1, size)."""
+    states = lane_array((steps + 1) * state_size, 1, np.float64).reshape(steps + 1, state_size)
+    sizes = network.input_count, 2 * network.most_rows, network.output_count
+    taken = _record(world, network, episode, states, *(lane_array(size, 1) for size in sizes))
+    return states["lanes"][: taken + 1, :, 0]
+
+
+@kernel
+def _record(
+    world: World,
+    network: Networks,
+    episode: int,
+    states: LaneArray,
+    inputs: LaneArray,
+    network_state: LaneArray,
+    outputs: LaneArray,
+) -> int:
+    _reset(world, states[0], 0, episode)
+    for step in range(1, len(states)):
+        for index in range(states.shape[1]):
+            store(states[step], index, load(states[step - 1], index))
+        _observe(world, states[step], inputs)
+        runtime.step(network, 0, inputs, network_state, outputs)
+        if lane_bits(_act(world, states[step], outputs)):
+            return step
+    return len(states) - 1
+
+
 @helper
 def set_lane(state: LaneArray, index: int, lane: int, value: float) -> None:
     store(state, index, with_lane(load(state, index), lane, value))

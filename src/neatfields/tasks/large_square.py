@@ -48,7 +48,7 @@ class LargeSquare(TrialTask, frozen=True, kw_only=True):
         return np.asarray(self.goal - self._squared_misses(responses, self.scenes).sum(axis=1))
 
     def measures(self, network: Model) -> dict[str, float]:
-        networks, new = self._accepted(network), self._draw_scenes(self._generator(use=1))
+        networks, new = self.accepted(network), self._draw_scenes(self._generator(use=1))
         misses = self._squared_misses(self.trials.responses(networks), self.scenes)
         new_misses = self._squared_misses(trials_of(new.images).responses(networks), new)
         return {

@@ -1,14 +1,16 @@
 """Take earlier champions into a new run, whose fields may be of another size (section 3.7)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neatfields.encodings.fields.ancestor import port_genes
 from neatfields.encodings.fields.file import StoredGenome, restored
-from neatfields.encodings.fields.genome import Role
-from neatfields.encodings.fields.stock import Genes
-from neatfields.errors import InputError
+from neatfields.encodings.fields.genome import Genomes, Role
+from neatfields.encodings.fields.stock import KINDS, Genes
+from neatfields.errors import InputError, require
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
 
@@ -22,7 +24,7 @@ def adopt(
             kind = "recurrent" if champion.recurrent else "acyclic"
             raise InputError(f"the champion to start from is {kind}: evolve it as {kind} again")
         genes = restored(champion)
-        _check_detectors(genes, settings)
+        check_detectors(genes.connections, settings)
         fit_ports(genes, interface)
         adopted.append(genes)
     _part_ids(adopted)
@@ -54,9 +56,8 @@ def fit_ports(genes: Genes, interface: Interface) -> None:
     )
 
 
-def _check_detectors(genes: Genes, settings: Settings) -> None:
+def check_detectors(connections: NDArray[Any], settings: Settings) -> None:
     """Mixing patterns with offsets could join two neurons twice."""
-    connections = genes.connections
     shifted = connections["offset_y"].any() or connections["offset_x"].any()
     if (shifted and settings.detectors in ("designed", "random")) or (
         connections["pattern"].any() and settings.detectors in ("offset", "offset-set")
@@ -65,6 +66,27 @@ def _check_detectors(genes: Genes, settings: Settings) -> None:
             f"the champion's feature detectors cannot be mixed with {settings.detectors!r} ones: "
             "use the preset that it was evolved with"
         )
+
+
+def check_ports(genomes: Genomes, interface: Interface) -> None:
+    """Champions keep their own view of the ports, as fields or as channels, so both are allowed."""
+    views = (_begin_with(genomes, port_genes(interface, as_fields)) for as_fields in (True, False))
+    require(np.logical_or(*views), "a genome does not fit the inputs and outputs")
+
+
+def _begin_with(genomes: Genomes, ports: Genes) -> NDArray[np.bool_]:
+    """Which genomes begin with just these fields and neurons, and have no other ports."""
+    fits = np.ones(len(genomes.headers), np.bool_)
+    outer = genomes.fields["role"] != Role.INTERNAL, genomes.neurons["field"] < len(ports.fields)
+    meanings = ["role", "height", "width", "channels"], ["field", "port"]
+    for kind, genes, wanted, is_outer, meaning in zip(
+        KINDS, genomes[1:], ports, outer, meanings, strict=False
+    ):
+        firsts = genomes.headers[f"first_{kind}"]
+        fits &= np.add.reduceat(is_outer, firsts, dtype=np.int64) == len(wanted)
+        leading = genes[firsts[fits, None] + np.arange(len(wanted))]
+        fits[fits] = (leading[meaning] == wanted[meaning]).all(axis=1)
+    return fits
 
 
 def _part_ids(genomes: list[Genes]) -> None:

@@ -4,13 +4,12 @@ import numpy as np
 
 from neatfields.compiled.random import Purpose
 from neatfields.encodings.fields.genome import CONNECTION, FIELD, NEURON, Reach, Role
+from neatfields.encodings.fields.rules import MOST_GENES_IN_A_POPULATION
 from neatfields.encodings.fields.stock import Genes
 from neatfields.errors import InputError
 from neatfields.network.activations import Activation
 from neatfields.settings import Settings
 from neatfields.shapes import Interface, Ports
-
-_MOST_GENES_IN_A_POPULATION = 100_000_000
 
 
 def port_genes(interface: Interface, as_fields: bool) -> Genes:
@@ -52,10 +51,10 @@ def ancestor(
     outputs = np.tile(outputs, settings.initial_fields)
     ports.neurons["activation"][is_output] = Activation[settings.output_activation.upper()]
     fan_in = 1 + (settings.initial_inputs or 0) if sampler else len(inputs)
-    if fan_in * len(outputs) * settings.population > _MOST_GENES_IN_A_POPULATION:
+    if fan_in * len(outputs) * settings.population > MOST_GENES_IN_A_POPULATION:
         raise InputError(
             f"joining {len(inputs) - 1:,} input channels to {len(outputs):,} output channels in "
-            f"{settings.population:,} genomes takes over {_MOST_GENES_IN_A_POPULATION:,} genes: "
+            f"{settings.population:,} genomes takes over {MOST_GENES_IN_A_POPULATION:,} genes: "
             "give them as fields, (height, width, channels), or set 'initial_inputs'"
         )
 

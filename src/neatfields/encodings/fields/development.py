@@ -49,6 +49,23 @@ def develop(
     return networks
 
 
+def first_rows(genomes: Genomes, outputs: int, rules: Box) -> NDArray[np.int64]:
+    """Where the cells of each neuron gene of the first genome begin. 0 if it has no rows."""
+    header = genomes.headers[0]
+    places = np.zeros(header["neuron_count"], _PLACE)
+    _place(genomes, outputs, rules, places, np.zeros(outputs + header["developed_neurons"], "f4"))
+    return places["row"].astype(np.int64)
+
+
+@kernel
+def _place(
+    genomes: Genomes, outputs: int, rule_box: Box, places: NDArray[Any], activations: NDArray[Any]
+) -> None:
+    genome = genome_at(genomes, 0)
+    highest = _find_heights(genome, rule_box[0].recurrent, places)
+    _assign_rows(genome, highest, outputs, places, activations)
+
+
 @kernel
 def measure(genome: Genome) -> None:
     """Note in the header how large the network can be."""

@@ -9,17 +9,19 @@ from numpy.typing import NDArray
 from neatfields.compiled.memory import scratch
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.base import Encoding
-from neatfields.encodings.fields import breeding, file
-from neatfields.encodings.fields.adoption import adopt
+from neatfields.encodings.fields import breeding, file, invariants, stock
+from neatfields.encodings.fields.adoption import adopt, check_detectors, check_ports
 from neatfields.encodings.fields.ancestor import ancestors
-from neatfields.encodings.fields.development import develop
+from neatfields.encodings.fields.development import develop, first_rows
 from neatfields.encodings.fields.genome import HEADER, Genomes
 from neatfields.encodings.fields.innovation import INNOVATION, number_innovations
 from neatfields.encodings.fields.rules import Operator, require_within_limits, rules_for
 from neatfields.encodings.fields.stock import gather, genes_of
+from neatfields.errors import require
 from neatfields.network.form import Networks
 from neatfields.settings import Settings
 from neatfields.shapes import Interface
+from neatfields.tables import Tables
 
 _MARK = np.dtype(np.int32)
 
@@ -38,14 +40,14 @@ class FieldEncoding(Encoding[Genomes]):
         self._settings = settings
         self._seed = seed
         self._from_champions = len(start) > 0
-        self._founders = gather(
+        self.founders = gather(
             adopt(start, interface, settings) or ancestors(interface, settings, seed)
         )
-        breeding.survey(self._founders)
+        breeding.survey(self.founders)
         self.rules = rules_for(settings, interface)
-        require_within_limits(self._founders.headers, self.rules)
+        require_within_limits(self.founders.headers, self.rules)
         self._innovations = np.zeros(settings.population + 1, INNOVATION)
-        self._next_id = 1 + max(int(genes["id"].max()) for genes in self._founders[1:])
+        self.next_id = 1 + _highest_id(self.founders)
 
     def breed(
         self,
@@ -78,8 +80,8 @@ class FieldEncoding(Encoding[Genomes]):
             )
 
         threads.share("breeding", breed_some, count)
-        self._next_id = number_innovations(
-            children, genomes.headers, parents, self._next_id, self._innovations
+        self.next_id = number_innovations(
+            children, genomes.headers, parents, self.next_id, self._innovations
         )
         return children
 
@@ -101,3 +103,30 @@ class FieldEncoding(Encoding[Genomes]):
 
     def stored(self, genomes: Genomes, index: int) -> Any:
         return file.stored(genes_of(genomes, index), self._settings.recurrent)
+
+    def neuron_grids(self) -> list[list[NDArray[np.int64]]]:
+        fields, neurons, _ = genes_of(self.founders, 0)
+        rows = first_rows(self.founders, self._interface.outputs.size, self.rules)
+        return [
+            [first + np.arange(height * width).reshape(height, width) for first in firsts]
+            for index, (height, width) in enumerate(fields[["height", "width"]].tolist())
+            if len(firsts := rows[(neurons["field"] == index) & (rows > 0)])
+        ]
+
+    def packed(self, genomes: Genomes) -> Tables:
+        return stock.packed(genomes)
+
+    def unpacked(self, tables: Tables, next_id: int) -> Genomes:
+        genomes = stock.unpacked(tables)
+        invariants.check(genomes, self._settings.recurrent)
+        check_ports(genomes, self._interface)
+        check_detectors(genomes.connections, self._settings)
+        require(_highest_id(genomes) < next_id, "a gene's id is not yet given out")
+        breeding.survey(genomes)
+        require_within_limits(genomes.headers, self.rules)
+        self.next_id = next_id
+        return genomes
+
+
+def _highest_id(genomes: Genomes) -> int:
+    return max(int(genes["id"].max()) for genes in genomes[1:])

@@ -1,4 +1,4 @@
-"""A genome as it stands in a model file, and the check of all its invariants."""
+"""A genome as it stands in a model file."""
 
 import sys
 from typing import Annotated, Any, Literal
@@ -9,9 +9,9 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from neatfields.encodings.fields.genome import CONNECTION, FIELD, NEURON, Reach, Role
+from neatfields.encodings.fields.invariants import check
 from neatfields.encodings.fields.patterns import PATTERNS
-from neatfields.encodings.fields.stock import Genes
-from neatfields.errors import InputError
+from neatfields.encodings.fields.stock import Genes, gather
 from neatfields.network.activations import Activation
 from neatfields.network.file import Weight
 from neatfields.settings import ActivationName
@@ -22,9 +22,6 @@ Side = Annotated[int, Meta(ge=1, le=10**8)]
 Focus = Annotated[int, Meta(ge=-127, le=127)]
 Extent = Annotated[int, Meta(ge=0, le=3)]
 Offset = Annotated[int, Meta(ge=-3, le=3)]
-
-
-_MOST_CELLS = 10**8
 
 
 class _Gene(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -85,7 +82,7 @@ def restored(genome: StoredGenome) -> Genes:
         _records(genome.neurons, NEURON),
         _records(genome.connections, CONNECTION),
     )
-    check(genes, genome.recurrent)
+    check(gather([genes]), genome.recurrent)
     return genes
 
 
@@ -106,47 +103,3 @@ def _records(genes: list[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
             [_NAMED[name][value.upper()] for value in values] if name in _NAMED else values
         )
     return records
-
-
-def check(genes: Genes, recurrent: bool) -> None:
-    """Refuse a genome that breaks an invariant on which the kernels rely."""
-    fields, neurons, connections = genes
-    for kind in genes:
-        _require(len(kind) > 0, "it lacks fields, neurons or connections")
-        _require(np.diff(kind["id"]) > 0, "its ids are not in rising order")
-    cells = fields["height"].astype(np.int64) * fields["width"]
-    _require(cells <= _MOST_CELLS, f"a field has over {_MOST_CELLS:,} cells")
-    _require(neurons["field"] < len(fields), "a neuron is in a field that does not exist")
-    _require(np.isin(np.arange(len(fields)), neurons["field"]), "a field has no neuron")
-    _require((fields["role"] == Role.INTERNAL).any(), "it has no internal field")
-    sources, targets = connections["source"], connections["target"]
-    _require(np.maximum(sources, targets) < len(neurons), "a connection names a missing neuron")
-
-    roles = fields["role"][neurons["field"]]
-    _require(roles[sources] != Role.OUTPUT, "a connection starts at an output")
-    _require(roles[targets] >= Role.INTERNAL, "a connection ends at an input")
-    internal = roles == Role.INTERNAL
-    _require(internal[sources] | internal[targets], "a connection joins an input to an output")
-    crosses = neurons["field"][sources] != neurons["field"][targets]
-    _require(crosses == (connections["reach"] == Reach.GLOBAL), "a connection has the wrong reach")
-    patterned = connections["pattern"] > 0
-    shifted = (connections["offset_y"] | connections["offset_x"]) != 0
-    _require(crosses | ~(patterned | shifted), "a connection within a field has a detector")
-    extended = (connections["extent_y"] | connections["extent_x"]) != 0
-    _require(patterned | ~extended, "a connection has an extent but no pattern")
-    _require(not (patterned.any() and shifted.any()), "it has both patterns and offsets")
-    joints = connections[["source", "target", "reach", "offset_y", "offset_x"]].copy()
-    joints["reach"] = np.minimum(joints["reach"], Reach.LATERAL)
-    _require(len(np.unique(joints)) == len(joints), "two neurons are joined twice")
-    _require(recurrent or not _has_cycle(sources, targets), "it is acyclic but has a cycle")
-
-
-def _has_cycle(sources: NDArray[Any], targets: NDArray[Any]) -> bool:
-    while len(sources) and not (fed := np.isin(sources, targets)).all():
-        sources, targets = sources[fed], targets[fed]
-    return len(sources) > 0
-
-
-def _require(condition: Any, fault: str) -> None:
-    if not np.all(condition):
-        raise InputError(f"the genome is invalid: {fault}")

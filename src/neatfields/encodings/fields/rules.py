@@ -17,6 +17,7 @@ from neatfields.shapes import Interface
 # A record of every numeric setting under its own name, and of what `rules_for` derives.
 Rules: TypeAlias = Record
 
+MOST_GENES_IN_A_POPULATION = 100_000_000
 _PAPER_NEURON_LIMIT = 10_000
 _PAPER_CONNECTION_LIMIT = 100_000
 
@@ -80,4 +81,12 @@ def rules_for(settings: Settings, interface: Interface) -> Box:
 def require_within_limits(headers: NDArray[Any], rules: Box) -> None:
     for limit, size in ("neuron", "developed_neurons"), ("connection", "developed_links"):
         if (largest := headers[size].max()) > rules[f"{limit}_limit"][0]:
-            raise InputError(f"the first networks have {largest:,} {limit}s: raise '{limit}_limit'")
+            raise InputError(f"the networks have {largest:,} {limit}s: raise '{limit}_limit'")
+
+
+def require_room(genes: int) -> None:
+    if genes > MOST_GENES_IN_A_POPULATION:
+        raise InputError(
+            f"the population needs {genes:,} connections, and the limit is "
+            f"{MOST_GENES_IN_A_POPULATION:,}: lower 'population'"
+        )

@@ -1,6 +1,7 @@
 """HyperNEAT is NEAT on the pattern network, and a decoder."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -16,16 +17,27 @@ from neatfields.encodings.hyperneat.substrate import substrate_for
 from neatfields.network.activations import Activation
 from neatfields.network.form import BIAS, Networks, state_segment
 from neatfields.network.trials import SETTLE_STEPS, Phase, Trials
-from neatfields.settings import Settings
+from neatfields.settings import ActivationName, Meaning, Settings
 from neatfields.shapes import Interface
 
 _NO_LINK_UP_TO = 0.2
+
+
+class Decoder(Meaning):
+    substrate: Literal["line", "sheets"] | None
+    hidden_neurons: int | None
+    hidden_sheets: tuple[tuple[int, int], ...]
+    recurrent: bool
+    recurrent_pattern: bool
+    output_activation: ActivationName
+    weight_limit: float
 
 
 class StoredPattern(
     msgspec.Struct, tag_field="encoding", tag="hyperneat", forbid_unknown_fields=True
 ):
     pattern: file.StoredGenome
+    recipe: Decoder
 
 
 class HyperNeatEncoding(FieldEncoding):
@@ -33,6 +45,9 @@ class HyperNeatEncoding(FieldEncoding):
         self, interface: Interface, settings: Settings, seed: int, start: Sequence[StoredPattern]
     ) -> None:
         self._task_interface, self._weight_limit = interface, settings.weight_limit
+        if settings.hidden_neurons is None:
+            settings = msgspec.structs.replace(settings, hidden_neurons=interface.hidden_neurons)
+        self._decoder = Decoder.of(settings)
         self._substrate = substrate = substrate_for(interface, settings)
         # On a line the outputs only copy the last neurons, which are the ones to apply it.
         outputs = (
@@ -80,8 +95,15 @@ class HyperNeatEncoding(FieldEncoding):
         )
         return networks
 
+    def neuron_grids(self) -> list[list[NDArray[np.int64]]]:
+        first, grids = self._task_interface.outputs.size, []
+        for height, width in () if len(self._substrate.copied) else self._decoder.hidden_sheets:
+            grids.append([first + np.arange(height * width).reshape(height, width)])
+            first += height * width
+        return grids
+
     def stored(self, genomes: Genomes, index: int) -> StoredPattern:
-        return StoredPattern(super().stored(genomes, index))
+        return StoredPattern(super().stored(genomes, index), self._decoder)
 
 
 @kernel

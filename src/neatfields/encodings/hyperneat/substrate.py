@@ -42,10 +42,7 @@ def substrate_for(interface: Interface, settings: Settings) -> Substrate:
     on_sheets = has_fields or len(settings.hidden_sheets) > 0
     if (settings.substrate or ("sheets" if on_sheets else "line")) == "sheets":
         return _sheets(interface, settings.hidden_sheets)
-    hidden = (
-        interface.hidden_neurons if settings.hidden_neurons is None else settings.hidden_neurons
-    )
-    return _line(interface, hidden, settings.recurrent)
+    return _line(interface, settings.hidden_neurons or 0, settings.recurrent)
 
 
 def _line(interface: Interface, hidden: int, recurrent: bool) -> Substrate:
