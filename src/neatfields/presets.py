@@ -37,12 +37,12 @@ _DL1 = _NEON | {"population": 1000}
 _DL2 = _DL1 | dict(zip(GENE_MUTATIONS, (0.05, 0.3, 0.3, 0.05), strict=True))
 _DL3 = _DL1 | dict(zip(GENE_MUTATIONS, (0.1, 0.15, 0.2, 0.05), strict=True))
 _UNSPECIATED = _DL1 | {"first_gene": "set"}
-_DEFAULT = _LC_F | {
-    "shares": "rank",
-    "survival": 0.2,
-    "elite_above": 1,
+_DEFAULT = {
+    "selection": "lineages",
+    "population": 24,
+    "weight_limit": 1000.0,
     "scale_inputs": True,
-    "initial_inputs": 100,
+    "initial_inputs": 1000,
 }
 
 PRESETS = {

@@ -31,6 +31,8 @@ GENE_MUTATIONS = (
     "volume_decrease_chance",
 )
 DEFAULT_GENERATIONS = 1000
+DEFAULT_LINEAGE_EVALUATIONS = 200_000
+LEAST_LINEAGE = 3  # Its centre, and a mirrored pair.
 LIMITS = ("generations", "evaluations", "seconds")
 STOPS = (*LIMITS, "keep_going")
 
@@ -46,7 +48,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     seed: Annotated[Seed | None, about("Fixes the whole run. Drawn afresh if unset.")] = None
     population: Annotated[int, Meta(ge=2, le=10**7), about("Networks in each generation.")] = 150
     generations: Annotated[
-        Count | None, about("Stop after this many. 1,000 if no limit at all is set.")
+        Count | None, about("Stop after this many. With no limit: 1,000, or more for lineages.")
     ] = None
     evaluations: Annotated[Count | None, about("Stop once this many have been spent.")] = None
     seconds: Annotated[Positive | None, about("Stop after this much time of evolution.")] = None
@@ -200,7 +202,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     # Speciation and selection
     selection: Annotated[
-        Literal["species", "rank", "tournament"], about("How parents are chosen.")
+        Literal["species", "rank", "tournament", "lineages"], about("How the next generation is made.")
     ] = "species"
     elites: Annotated[
         int,
@@ -240,6 +242,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                     f"the encoding {self.encoding!r} has no use for {name!r}: leave it at 0 or "
                     "unset, or choose another preset"
                 )
+        if self.selection == "lineages":
+            self._check_for_lineages()
         rates = {name: getattr(self, name) for name in RATES}
         if (total := sum(rates.values())) > 1 + 1e-9:
             largest = max(rates, key=rates.__getitem__)
@@ -264,6 +268,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                 f"setting 'species_range' cannot be {self.species_range}: put the fewest first"
             )
 
+    def _check_for_lineages(self) -> None:
+        if self.population < LEAST_LINEAGE:
+            raise InputError(f"lineages need a population of at least {LEAST_LINEAGE}: raise it")
+        for name, usual in _UNUSED_BY_LINEAGES.items():
+            value = getattr(self, name)
+            if value != usual and not (name in RATES and value == 0):
+                raise InputError(
+                    f"lineages, the selection of the preset 'default', have no use for {name!r}: "
+                    "leave it out, or choose one of the papers' presets, such as 'lc-f'"
+                )
+
 
 RATES = [name for name in Settings.__struct_fields__ if name.endswith("_rate")]
 
@@ -278,12 +293,26 @@ _UNUSED_BY = {
         *("crossover_chance", "initial_inputs", "random_factor_chance", *_HYPERNEAT_ONLY),
     ],
 }
+_USED_BY_LINEAGES = {
+    *("seed", "population", *STOPS, "goal", "minimize", "workers", "selection"),
+    *("activations", "output_activation", "scale_inputs", "initial_inputs", "fields", "recurrent"),
+    *("neuron_limit", "connection_limit", "weight_limit"),
+}
+_UNUSED_BY_LINEAGES = {
+    name: usual
+    for name, usual in zip(Settings.__struct_fields__, Settings.__struct_defaults__, strict=True)
+    if name not in _USED_BY_LINEAGES
+}
 
 
 def limits_of(settings: Settings) -> list[float]:
     """In the order of `LIMITS`, and infinite where there is none."""
     limits = [getattr(settings, name) or math.inf for name in LIMITS]
-    return limits if min(limits) < math.inf else [DEFAULT_GENERATIONS, math.inf, math.inf]
+    if min(limits) < math.inf:
+        return limits
+    # Lineages have small generations, and many of them.
+    needed = DEFAULT_LINEAGE_EVALUATIONS // settings.population * (settings.selection == "lineages")
+    return [max(DEFAULT_GENERATIONS, needed), math.inf, math.inf]
 
 
 class Meaning(msgspec.Struct, forbid_unknown_fields=True):

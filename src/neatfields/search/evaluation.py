@@ -23,8 +23,10 @@ class Evaluated(NamedTuple):
 
 def evaluate(population: Population, task: Task) -> Evaluated:
     """Elites keep the fitness that they have."""
-    fitness = population.fitness[population.parents.indices]
-    (pending,) = (~population.parents.unchanged).nonzero()
+    if parents := population.parents:
+        fitness, (pending,) = population.fitness[parents.indices], (~parents.unchanged).nonzero()
+    else:
+        fitness, pending = np.empty(size := population.settings.population), np.arange(size)
     links = np.ascontiguousarray(population.encoding.link_bounds(population.brood))
     threads = population.threads
     steps, solvers = [], []

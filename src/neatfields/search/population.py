@@ -21,6 +21,7 @@ from neatfields.network.form import Networks
 from neatfields.search.calibration import calibrated, inherited
 from neatfields.search.effects import EffectTally
 from neatfields.search.history import Generation, History
+from neatfields.search.lineages.selection import Lineages
 from neatfields.search.selection import Parents, Selection
 from neatfields.search.species import SpeciesSelection
 from neatfields.search.unspeciated import UnspeciatedSelection
@@ -55,11 +56,7 @@ class Population:
         self.threads = Threads(settings.workers)
         self.encoding = encoding_for(interface, settings, self.seed, [one.genome for one in start])
         self.interface = inherited(interface, [one.interface for one in start])
-        self.selection: Selection = (
-            SpeciesSelection(settings, self.encoding.rules, self.seed)
-            if settings.selection == "species"
-            else UnspeciatedSelection(settings, self.seed)
-        )
+        self.selection = self._selection(interface)
         least = settings.effects_above
         self.sign = -1.0 if settings.minimize else 1.0
         self.effects = (
@@ -69,7 +66,7 @@ class Population:
         self.task_note: TaskNote | None = None
         self.generation = self.evaluations = self.steps = 0  # So many have been judged.
         self.brood: Any = None
-        self.parents = Parents.with_room(settings.population)
+        self.parents: Parents | None = None
         self.fitness = np.zeros(settings.population)  # Of the last brood that was judged.
         self.merit = self.fitness  # What selection goes by: more is better, and length may cost.
         self.champion: Champion | None = None
@@ -98,12 +95,8 @@ class Population:
         return self.goal is not None and bool(self.sign * fitness >= self.sign * self.goal)
 
     def breed(self) -> None:
-        if self.generation == 0:
-            self.brood = self.encoding.found(self.threads)
-            return
-        indices, unchanged, mates = self.parents = self.selection.choose_parents(self.generation)
-        self.brood = self.encoding.breed(
-            self.brood, indices, unchanged, self.generation, self.threads, mates
+        self.brood, self.parents = self.selection.breed(
+            self.encoding, self.brood, self.generation, self.threads
         )
 
     def develop(self, indices: NDArray[np.int64]) -> Networks:
@@ -120,7 +113,7 @@ class Population:
         )
 
     def judge(self, fitness: NDArray[np.float64], evaluations: int, steps: int = 0) -> None:
-        if self.effects and self.generation > 0:
+        if self.effects and self.parents:
             used, before = (
                 self.encoding.operators_used(self.brood),
                 self.fitness[self.parents.indices],
@@ -187,6 +180,13 @@ class Population:
         lengths = self.encoding.gene_counts(self.brood)
         self.worthless_length = self.worthless_length or 2 * int(lengths.max())
         return merit - abs(merit) * (lengths[members] / self.worthless_length)
+
+    def _selection(self, interface: Interface) -> Selection:
+        if self.settings.selection == "lineages":
+            return Lineages(interface, self.settings, self.seed, self.encoding, len(self.start))
+        if self.settings.selection == "species":
+            return SpeciesSelection(self.settings, self.encoding.rules, self.seed)
+        return UnspeciatedSelection(self.settings, self.seed)
 
     def _top_fitness(self) -> float:
         return self.fitness.item(self.fitness.argmax() if self.sign > 0 else self.fitness.argmin())

@@ -70,7 +70,7 @@ def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     for name, value in values.items():
         old = getattr(settings, name)
         is_fixed = name in _FIXED + fixed_settings(settings.encoding)
-        invalidates = name == "weight_limit" and value < old
+        invalidates = (name == "weight_limit" and value < old) or "lineages" in (value, old)
         if value != old and (is_fixed or invalidates or name.startswith(_FIRST_ONLY)):
             raise InputError(
                 f"{name!r} cannot go from {old!r} to {value!r} within a run: begin a new one, "

@@ -1,7 +1,9 @@
-"""What a population needs of a way to choose parents."""
+"""What a population needs of a way to make the next generation."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+from neatfields.encodings.base import Encoding
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,24 +24,46 @@ class Parents(NamedTuple):
         return cls(indices, np.zeros(population, np.bool_), mates)
 
 
-class Selection(Protocol):
-    """Call `rank` on each generation, then `choose_parents`."""
+class Selection(ABC):
+    """Call `breed`, evaluate the brood, call `rank`, and repeat."""
 
-    count: int  # Of species.
+    @abstractmethod
+    def breed(
+        self, encoding: Encoding[Any], brood: Any, generation: int, threads: Threads
+    ) -> tuple[Any, Parents | None]:
+        """The next brood, and its parents in the last one if it has any."""
 
+    @abstractmethod
     def rank(
         self, genomes: Genomes, fitness: NDArray[np.float64], generation: int, threads: Threads
     ) -> None: ...
 
+    @abstractmethod
     def untested_champion(self, fitness: NDArray[np.float64], generation: int) -> int | None: ...
 
-    def choose_parents(self, generation: int) -> Parents: ...
-
+    @abstractmethod
     def census(self) -> list[list[int]]:
         """The id and the size of each species."""
 
+    @abstractmethod
     def snapshot(self) -> Callable[[], Tables]:
         """Cheaply keeps the state after `rank`. Calling the result packs it for a checkpoint."""
 
+    @abstractmethod
     def restore(self, tables: Tables, genomes: Genomes, fitness: NDArray[np.float64]) -> None:
         """Go on from a checkpoint, whose population may be of another size than the next."""
+
+
+class ParentSelection(Selection):
+    """The papers' way: each child is a mutated copy of a chosen parent."""
+
+    @abstractmethod
+    def choose_parents(self, generation: int) -> Parents: ...
+
+    def breed(
+        self, encoding: Encoding[Any], brood: Any, generation: int, threads: Threads
+    ) -> tuple[Any, Parents | None]:
+        if generation == 0:
+            return encoding.found(threads), None
+        indices, unchanged, mates = parents = self.choose_parents(generation)
+        return encoding.breed(brood, indices, unchanged, generation, threads, mates), parents

@@ -15,7 +15,7 @@ from neatfields.encodings.fields.genome import Genomes
 from neatfields.encodings.fields.stock import starts_of
 from neatfields.errors import require
 from neatfields.search.ranking import Ranking
-from neatfields.search.selection import Parents
+from neatfields.search.selection import Parents, ParentSelection
 from neatfields.search.speciation import UNPLACED, place, species_range
 from neatfields.settings import Settings
 from neatfields.tables import Tables, column_of, records_of, table_of
@@ -38,7 +38,7 @@ SPECIES = np.dtype(
 )
 
 
-class SpeciesSelection:
+class SpeciesSelection(ParentSelection):
     """The species of a run. Call `rank` on each generation, then `choose_parents`."""
 
     def __init__(self, settings: Settings, rules: Box, seed: int) -> None:

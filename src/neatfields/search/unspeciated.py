@@ -9,14 +9,12 @@ from neatfields.compiled.random import Purpose
 from neatfields.compiled.threads import Threads
 from neatfields.encodings.fields.genome import Genomes
 from neatfields.search.ranking import Ranking
-from neatfields.search.selection import Parents
+from neatfields.search.selection import Parents, ParentSelection
 from neatfields.settings import Settings
 from neatfields.tables import Tables, column_of, records_of
 
 
-class UnspeciatedSelection:
-    count = 1
-
+class UnspeciatedSelection(ParentSelection):
     def __init__(self, settings: Settings, seed: int) -> None:
         self._settings, self._seed = settings, seed
         self._ranking = Ranking.with_room(0)

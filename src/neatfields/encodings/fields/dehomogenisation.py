@@ -1,4 +1,4 @@
-"""Weights that vary over a field (section 2.3.4): focal areas and random factors."""
+"""Weights that vary over a field (section 2.3.4): focal areas, random factors, and our patches."""
 
 import math
 
@@ -37,3 +37,9 @@ def random_factor(connection: Record, y: int, x: int) -> float:
     if connection.random_key == 0:
         return 1.0
     return 2.0 * fraction(combine(connection.random_key, (y << 32) + x)) - 1.0
+
+
+@inlined
+def patch_start(size: int, halvings: int, patch: int) -> int:
+    """The first position of a patch on one axis. Halving a patch never moves its bounds."""
+    return (patch * size + (1 << halvings) // 2) >> halvings

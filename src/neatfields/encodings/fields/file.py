@@ -21,6 +21,7 @@ Place = Annotated[int, Meta(ge=0, le=10**8)]
 Side = Annotated[int, Meta(ge=1, le=10**8)]
 Focus = Annotated[int, Meta(ge=-127, le=127)]
 Extent = Annotated[int, Meta(ge=0, le=3)]
+Byte = Annotated[int, Meta(ge=0, le=255)]
 Offset = Annotated[int, Meta(ge=-3, le=3)]
 
 
@@ -55,6 +56,9 @@ class ConnectionGene(_Gene):
     extent_x: Extent = 0
     offset_y: Offset = 0
     offset_x: Offset = 0
+    halvings: Byte = 0
+    patch_y: Byte = 0
+    patch_x: Byte = 0
 
 
 class StoredGenome(msgspec.Struct, tag_field="encoding", tag="fields", forbid_unknown_fields=True):

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from neatfields.compiled.jit import Record, inlined, kernel, spliced
 from neatfields.compiled.memory import tail
 
+MOST_HALVINGS = 8
+
 
 class Role(IntEnum):
     BIAS = 0
@@ -67,6 +69,9 @@ CONNECTION = np.dtype(
         ("extent_x", np.int8),
         ("offset_y", np.int8),
         ("offset_x", np.int8),
+        ("halvings", np.uint8),  # Cut the larger field into 2^halvings patches along each axis,
+        ("patch_y", np.uint8),  # and have links in this one alone.
+        ("patch_x", np.uint8),
     ],
     align=True,
 )
@@ -200,4 +205,5 @@ def add_connection(genome: Genome, source: int, target: int, weight: float) -> R
     connection.enabled, connection.random_key = True, 0
     connection.focus_y = connection.focus_x = connection.offset_y = connection.offset_x = 0
     connection.pattern = connection.extent_y = connection.extent_x = 0
+    connection.halvings = connection.patch_y = connection.patch_x = 0
     return connection

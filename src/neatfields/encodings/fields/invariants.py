@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neatfields.encodings.fields.genome import Genomes, Reach, Role
+from neatfields.encodings.fields.genome import MOST_HALVINGS, Genomes, Reach, Role
 from neatfields.encodings.fields.patterns import PATTERNS
 from neatfields.encodings.fields.stock import KINDS
 from neatfields.errors import require
@@ -19,6 +19,7 @@ _RANGES = {
     "activation": (0, max(Activation)),
     "reach": (0, max(Reach)),
     "weight": (-1e12, 1e12),
+    "halvings": (0, MOST_HALVINGS),
     "pattern": (0, len(PATTERNS) - 1),
     **dict.fromkeys(("height", "width"), (1, _MOST)),
     **dict.fromkeys(("channels", "field", "port", "source", "target"), (0, _MOST)),
@@ -58,6 +59,8 @@ def check(genomes: Genomes, recurrent: bool) -> None:
 
     joints = np.minimum(connections["reach"], Reach.LATERAL) + 3 * targets
     joints = 49 * joints + 7 * connections["offset_y"] + connections["offset_x"]
+    for name in "halvings", "patch_y", "patch_x":
+        joints = 256 * joints + connections[name]
     order = np.lexsort((joints, sources))
     _require(np.diff(joints[order]) | np.diff(sources[order]), "two neurons are joined twice")
     _require(recurrent or not _has_cycle(sources, targets), "it is acyclic but has a cycle")
@@ -70,6 +73,9 @@ def _check_shapes(connections: NDArray[Any], crosses: NDArray[Any], owner: NDArr
     _require(crosses | ~(patterned | shifted), "a connection within a field has a detector")
     extended = (connections["extent_y"] | connections["extent_x"]) != 0
     _require(patterned | ~extended, "a connection has an extent but no pattern")
+    patches = np.maximum(connections["patch_y"], connections["patch_x"]).astype(np.int64)
+    _require(patches >> connections["halvings"] == 0, "a connection's patch does not exist")
+    _require(crosses | (connections["halvings"] == 0), "a connection within a field has a patch")
     _require(~np.isin(owner[patterned], owner[shifted]), "it has both patterns and offsets")
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.jit import Record, inlined, kernel
 from neatfields.compiled.memory import tail, wide
-from neatfields.encodings.fields.dehomogenisation import focal_factor, random_factor
+from neatfields.encodings.fields.dehomogenisation import focal_factor, patch_start, random_factor
 from neatfields.encodings.fields.genome import Reach, area
 from neatfields.encodings.fields.patterns import PATTERN_SIDE, PATTERNS
 from neatfields.network.form import add_link
@@ -44,14 +44,17 @@ def link_count(gene: Record, source: Record, target: Record) -> int:
     if gene.reach == Reach.LATERAL.value:
         count: int = 4 * area(target) - 2 * (target.height + target.width)
         return count
-    down = _tap_count(source.height, target.height, gene.extent_y)
-    return down * _tap_count(source.width, target.width, gene.extent_x)
+    down = _tap_count(source.height, target.height, gene.extent_y, gene.halvings, gene.patch_y)
+    return down * _tap_count(source.width, target.width, gene.extent_x, gene.halvings, gene.patch_x)
 
 
 @inlined
-def _tap_count(sources: int, targets: int, extent: int) -> int:
+def _tap_count(sources: int, targets: int, extent: int, halvings: int, patch: int) -> int:
+    size = max(sources, targets)
+    if extent == 0:
+        return patch_start(size, halvings, patch + 1) - patch_start(size, halvings, patch)
     # Each target's tiles overhang the sources that it reads by at most two extents.
-    return max(sources, targets) + 2 * extent * targets
+    return size + 2 * extent * targets
 
 
 @kernel
@@ -70,8 +73,10 @@ def project(
     varies = gene.pattern != 0 or gene.random_key != 0
     for side in range(4 if lateral else 1):
         down, right = _NEIGHBOURS[side] if lateral else (wide(gene.offset_y), wide(gene.offset_x))
-        rows = _tap_axis(taps, 0, source.height, target.height, down, gene.extent_y, gene.focus_y)
-        end = _tap_axis(taps, rows, source.width, target.width, right, gene.extent_x, gene.focus_x)
+        vertical = wide(gene.extent_y), wide(gene.focus_y), wide(gene.patch_y)
+        horizontal = wide(gene.extent_x), wide(gene.focus_x), wide(gene.patch_x)
+        rows = _tap_axis(taps, 0, source.height, target.height, down, gene.halvings, vertical)
+        end = _tap_axis(taps, rows, source.width, target.width, right, gene.halvings, horizontal)
         for row in range(rows):
             y = taps[row]
             first_segment = ends.segment + y.target * target.width * ends.segment_step
@@ -92,14 +97,16 @@ def project(
 
 @kernel
 def _tap_axis(
-    taps: NDArray[Any], count: int, sources: int, targets: int, offset: int, extent: int, focus: int
+    taps: NDArray[Any], count: int, sources: int, targets: int, offset: int, halvings: int, shape: tuple[int, int, int]
 ) -> int:
     """Spread a smaller source over adjacent targets, and average a larger one (Fig. 5).
 
     A target reads tiles that cover its sources without overlap (Fig. 10). A tile is a feature
     detector, or just one cell.
     """
-    span = 2 * extent + 1
+    extent, focus, patch = shape
+    span, size = 2 * extent + 1, max(sources, targets)
+    low, high = patch_start(size, halvings, patch), patch_start(size, halvings, patch + 1)
     for target in range(targets):
         first, read, tiles = target, 1, 1
         if sources != targets:
@@ -111,7 +118,9 @@ def _tap_axis(
             centre = first + tile * span
             # On the larger field, or a focus would do nothing when pooling into one cell.
             position = centre if sources > targets else target
-            factor = focal_factor(focus, position, max(sources, targets)) / read
+            if not low <= position < high:
+                continue
+            factor = focal_factor(focus, position, size) / read
             for step in range(-extent, extent + 1):
                 # An offset counts in whole groups of sources, so that two offsets never overlap.
                 source = centre + step + offset * read
