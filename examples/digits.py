@@ -10,12 +10,10 @@ def main(**parameters):
     rows, new_rows, labels, new_labels = train_test_split(
         *load_digits(return_X_y=True), random_state=0
     )
-    # Weights that start small and change a few at a time suit a network with 650 of them.
-    settings = {"initial_weights": 0.03, "weight_share": 0.02, "weight_reset_chance": 0.0}
-    classifier = NeatClassifier(settings=settings, random_state=0, **parameters).fit(rows, labels)
+    classifier = NeatClassifier(random_state=0, **parameters).fit(rows, labels)
     print(f"Accuracy on new digits: {classifier.score(new_rows, new_labels):.1%}")
     return classifier
 
 
 if __name__ == "__main__":
-    main(generations=None, seconds=60)
+    main()

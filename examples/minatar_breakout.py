@@ -11,7 +11,7 @@ def breakout():
 
 def main(**settings):
     task = nf.task(breakout, steps=1000)
-    result = nf.evolve(task, preset="lfd1", progress=True, **settings)
+    result = nf.evolve(task, progress=True, **settings)
     print(f"Mean score {result.best_fitness:.1f} in validation, by {result.best}")
     return result
 

@@ -56,14 +56,15 @@ def test_elites_are_not_evaluated_again():
 
 def test_seconds_lift_the_default_generation_limit_and_stop_the_run():
     assert nf.evolve("xor", seconds=1e-9).generations == 1
-    assert nf.evolve("xor", population=2, keep_going=True).generations == 1000
+    assert nf.evolve("xor", preset="neat", population=2, keep_going=True).generations == 1000
+    assert nf.evolve("xor", population=100, keep_going=True).generations == 2000
 
     def stop(status):
         if status.generation > 1000:
             raise TimeoutError
 
     with pytest.raises(TimeoutError):
-        nf.evolve("xor", population=2, keep_going=True, seconds=600, callback=stop)
+        nf.evolve("xor", preset="neat", population=2, keep_going=True, seconds=600, callback=stop)
 
 
 def test_an_interrupted_run_saves_its_champion(tmp_path):
@@ -90,8 +91,8 @@ def test_an_interrupted_run_saves_its_champion(tmp_path):
         ({"survival": 7}, "'survival' cannot be 7: expected float <= 1"),
         ({"seconds": float("nan")}, "give a finite number"),
         ({"shares": "ranks"}, "did you mean 'rank'"),
-        ({"split_rate": 0.99}, "over 1: lower 'split_rate'"),
-        ({"species_range": (5, 2)}, "put the fewest first"),
+        ({"preset": "lc", "split_rate": 0.99}, "over 1: lower 'split_rate'"),
+        ({"preset": "lc", "species_range": (5, 2)}, "put the fewest first"),
         ({"self_connect_rate": 0.1}, "'fields' has no use for 'self_connect_rate'"),
         ({"preset": "neon", "crossover_chance": 0.5}, "'neon' has no use for 'crossover_chance'"),
         ({"connection_limit": 2}, "raise 'connection_limit'"),

@@ -1,5 +1,6 @@
 """Evolving with a fitness function."""
 
+import itertools
 import os
 import threading
 import traceback
@@ -25,6 +26,7 @@ def test_every_call_is_counted_and_the_best_earns_its_fitness(preset):
         **SHAPES,
         preset=preset,
         seed=0,
+        population=150,
         generations=5,
     )
     assert (result.evaluations, result.steps) == (len(calls), len(calls) * 4 * 20)
@@ -108,7 +110,7 @@ def test_an_exception_does_not_lose_the_best_network(tmp_path, monkeypatch):
         return scores[-1]
 
     with pytest.raises(ConnectionError) as caught:
-        nf.evolve(tiring, **SHAPES, seed=0)
+        nf.evolve(tiring, **SHAPES, seed=0, population=150)
     saved = nf.load(caught.value.__notes__[0].split(" is in ")[1])
     assert xor(saved) == xor(caught.value.best) == max(scores[:300])
 
@@ -126,3 +128,12 @@ def test_an_exception_does_not_lose_the_best_network(tmp_path, monkeypatch):
 def test_mistakes_are_named(task, shapes, message):
     with pytest.raises(nf.InputError, match=message):
         nf.evolve(task, **shapes)
+
+
+def test_a_noisy_champion_must_clear_the_goal_by_a_margin():
+    def solved(goal):
+        scores = itertools.cycle([0.0, 2.0])
+        return nf.evolve(lambda _: next(scores), **SHAPES, goal=goal, generations=1, seed=0).solved
+
+    assert solved(0.5)
+    assert not solved(0.9)

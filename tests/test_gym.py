@@ -122,7 +122,7 @@ def test_cart_pole_is_solved_on_episodes_that_the_search_never_saw():
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_every_way_to_play_gives_what_a_plain_loop_gives(mode):
     make = functools.partial(gymnasium.make, "CartPole-v1", max_episode_steps=40)
-    recurrent = SMALL | {"connect_rate": 0.5, "keep_going": True}
+    recurrent = SMALL | {"keep_going": True}
     pooled = nf.evolve(make, **recurrent)
     vectored = nf.evolve(
         nf.task(SyncVectorEnv([make] * 5, autoreset_mode=mode), steps=40), **recurrent

@@ -186,7 +186,9 @@ def test_distance_equals_its_twin_and_its_bound_holds(seed):
     encoding, brood = twins.last(walk)
     for one, other in itertools.product(range(5), repeat=2):
         least, got = distances(brood, one, other, encoding.rules)
-        expected = twins.distance(genes_of(brood, one), genes_of(brood, other), resolve(**weights))
+        expected = twins.distance(
+            genes_of(brood, one), genes_of(brood, other), resolve("basic", **weights)
+        )
         assert got == pytest.approx(expected, abs=1e-5)
         assert least <= got
 
@@ -214,7 +216,7 @@ def test_crossover_mixes_the_weights_of_genes_with_equal_ids():
     other = np.flatnonzero(
         brood.headers["connection_digest"] != brood.headers["connection_digest"][0]
     )[-1]
-    encoding = encoding_for(INTERFACES[2], resolve(population=200, **still), 0)
+    encoding = encoding_for(INTERFACES[2], resolve("basic", population=200, **still), 0)
     children = encoding.breed(
         brood, np.zeros(200, int), np.zeros(200, bool), 9, Threads(), np.full(200, other)
     )

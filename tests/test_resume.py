@@ -100,7 +100,7 @@ def test_a_search_is_saved_at_any_point(preset, tmp_path):
 @pytest.mark.parametrize("preset", ["default", "neat", "neon", "neon-rank"])
 def test_a_resume_may_change_settings(preset, tmp_path):
     earlier = nf.evolve("recall", preset=preset, generations=5, out=tmp_path, **SMALL)
-    for step, changes in enumerate([{"population": 7}, {"population": 90, "survival": 0.5}], 2):
+    for step, changes in enumerate([{"population": 7}, {"population": 90, "workers": 1}], 2):
         later = nf.resume(tmp_path, generations=5 * step, **changes)
         assert sum(size for _, size in later.history[-1].census) == changes["population"]
         assert later.task.score(later.best) == later.best_fitness >= earlier.best_fitness
@@ -111,6 +111,8 @@ def test_a_resume_may_change_the_selection(tmp_path):
     nf.evolve("recall", preset="neat", generations=9, out=tmp_path, **SMALL)
     assert nf.resume(tmp_path, generations=11, selection="rank").history[-1].species == 1
     assert nf.resume(tmp_path, generations=30, selection="species").history[-1].species > 1
+    with pytest.raises(nf.InputError, match="'selection' cannot go from 'species' to 'lineages'"):
+        nf.resume(tmp_path, selection="lineages")
 
 
 @pytest.mark.parametrize(

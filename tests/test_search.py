@@ -8,12 +8,14 @@ import pytest
 import neatfields as nf
 
 ENCODINGS = ["default", "neat", "neon", "hyperneat"]
-BUSY = {"split_rate": 0.2, "connect_rate": 0.2, "population": 30, "seed": 0}
+BUSY = {"split_rate": 0.2, "connect_rate": 0.2}
 
 
-def grown(inputs=3, outputs=2, **settings):
-    search, generator = nf.Search(inputs, outputs, **BUSY | settings), np.random.default_rng(0)
-    for _ in range(8):
+def grown(inputs=3, outputs=2, preset="lc-f", **settings):
+    is_default, generator = preset == "default", np.random.default_rng(0)
+    settings |= {} if is_default else BUSY
+    search = nf.Search(inputs, outputs, preset=preset, population=30, seed=0, **settings)
+    for _ in range(70 if is_default else 8):
         search.tell(generator.random(len(search.ask())))
     return search
 
@@ -31,9 +33,7 @@ def test_stepping_together_equals_stepping_each_and_skips_the_dead(preset):
 
 
 def test_fields_keep_their_shapes():
-    networks = nf.Search(
-        {"eye": (9, 9), "speed": 2}, (9, 9), population=4, initial_size=(9, 9)
-    ).ask()
+    networks = nf.Search({"eye": (9, 9), "speed": 2}, (9, 9), population=4).ask()
     seen = {"eye": np.random.default_rng(0).random((4, 9, 9)), "speed": np.ones((4, 2))}
     alone = networks[-1].step({name: rows[-1] for name, rows in seen.items()})
     np.testing.assert_array_equal(networks.step(seen)[3], alone)
@@ -77,15 +77,15 @@ def test_bad_fitness_is_named_and_changes_nothing(fitness, message):
 
 
 def test_the_order_of_ask_and_tell_is_enforced():
-    search = nf.Search(2, 1, population=2)
+    search = nf.Search(2, 1, population=3)
     with pytest.raises(nf.InputError, match="call `ask` and `tell` first"):
         _ = search.best
     with pytest.raises(nf.InputError, match="call `ask`"):
-        search.tell([0, 0])
+        search.tell([0, 0, 0])
     assert search.ask() is search.ask()
-    search.tell([0, 0])
+    search.tell([0, 0, 0])
     with pytest.raises(nf.InputError, match="call `ask`"):
-        search.tell([0, 0])
+        search.tell([0, 0, 0])
     assert search.generation == 1
 
 
@@ -112,7 +112,7 @@ def test_bad_shapes_are_refused(shapes):
 
 
 def test_the_best_ever_told_is_kept():
-    search = nf.Search(2, 1, population=10, seed=0, stagnation=1)
+    search = nf.Search(2, 1, population=10, preset="lc-f", seed=0, stagnation=1)
     lucky = search.ask()[7].genome
     search.tell(np.eye(10)[7])
     for _ in range(20):
@@ -122,7 +122,8 @@ def test_the_best_ever_told_is_kept():
 
 @pytest.mark.parametrize("preset", ["default", "neat", "neon-rank"])
 def test_minimizing_is_maximizing_the_negative(preset):
-    shared = {"preset": preset, "population": 40, "seed": 0, "stagnation": 2}
+    shared = {"preset": preset, "population": 40, "seed": 0}
+    shared |= {} if preset == "default" else {"stagnation": 2}
     down, up = (
         nf.Search(1, 1, minimize=True, goal=1e-3, **shared),
         nf.Search(1, 1, goal=-1e-3, **shared),

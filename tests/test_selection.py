@@ -33,11 +33,11 @@ def test_ranking_is_a_stable_sort(values):
     np.testing.assert_array_equal(betters, (fitness > fitness[:, None]).sum(axis=1))
 
 
-@pytest.mark.parametrize("preset", ["default", "neat"])
+@pytest.mark.parametrize("shares", ["rank", "fitness"])
 @pytest.mark.parametrize(("size", "threshold"), [(2, 4.0), (3, 0.0), (250, 0.0), (250, 1e-3)])
 @pytest.mark.parametrize("scores", [np.zeros, np.ones, lambda size: -np.arange(size * 1.0)])
-def test_the_population_keeps_its_size(preset, size, threshold, scores):
-    population = population_with(preset, population=size, threshold=threshold)
+def test_the_population_keeps_its_size(shares, size, threshold, scores):
+    population = population_with(shares=shares, population=size, threshold=threshold)
     for _ in range(12):
         population.judge(scores(size), 0)
         population.breed()
@@ -47,17 +47,17 @@ def test_the_population_keeps_its_size(preset, size, threshold, scores):
         assert len(population.brood.headers) == size
 
 
-@pytest.mark.parametrize("preset", ["default", "neat"])
-def test_negative_fitness_is_still_climbed(preset):
-    population = population_with(preset)
+@pytest.mark.parametrize("shares", ["rank", "fitness"])
+def test_negative_fitness_is_still_climbed(shares):
+    population = population_with(shares=shares)
     for _ in range(40):
         population.judge(-100 - (first_weights(population) - 1.234) ** 2, 0)
         population.breed()
     assert np.median(first_weights(population)) == pytest.approx(1.234, abs=0.1)
 
 
-def test_default_ignores_the_offset_and_scale_of_fitness():
-    plain, shifted = population_with("default"), population_with("default")
+def test_shares_by_rank_ignore_the_offset_and_scale_of_fitness():
+    plain, shifted = population_with(shares="rank"), population_with(shares="rank")
     for _ in range(30):
         plain.judge(first_weights(plain), 0)
         shifted.judge(1024 * first_weights(shifted) - 2**20, 0)

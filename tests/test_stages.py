@@ -47,7 +47,8 @@ def test_effects_count_children_of_good_enough_parents():
     population = population_with(effects_above=1.0, toggle_rate=0.3)
     changes = {"weights": [], "toggle": []}
     for generation in range(6):
-        parents, fitness = population.fitness[population.parents.indices], first_weights(population)
+        fitness = first_weights(population)
+        parents = population.fitness[population.parents.indices] if generation else fitness
         for used, before, after in zip(
             population.brood.headers["operator"], parents, fitness, strict=True
         ):

@@ -134,6 +134,14 @@ def _tile_centres(read, extent):
     return [first + tile * span for tile in range(tiles)]
 
 
+def _patch(gene, sides):
+    count = 2 ** int(gene["halvings"])
+    bounds = [np.floor(np.linspace(0, side, count + 1) + 0.5).astype(int) for side in sides]
+    patches = int(gene["patch_y"]), int(gene["patch_x"])
+    spans = (range(*ends[patch : patch + 2]) for ends, patch in zip(bounds, patches, strict=True))
+    return itertools.product(*spans)
+
+
 def gene_matrix(gene, source, target):
     """A gene's weights, as (target y, target x, source y, source x)."""
     sources, targets = ((int(one["height"]), int(one["width"])) for one in (source, target))
@@ -148,6 +156,8 @@ def gene_matrix(gene, source, target):
             y, x = (
                 centre[axis] if sources[axis] > targets[axis] else cell[axis] for axis in (0, 1)
             )
+            if (y, x) not in _patch(gene, np.maximum(sources, targets)):
+                continue
             weight = gene["weight"] / (len(reads[0]) * len(reads[1]))
             weight *= _focal(int(gene["focus_y"]), y, max(sources[0], targets[0]))
             weight *= _focal(int(gene["focus_x"]), x, max(sources[1], targets[1]))

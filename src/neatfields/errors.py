@@ -14,6 +14,10 @@ class SaveError(OSError):
         return f"cannot write {self.filename}: {self.strerror}."
 
 
+class WorkerError(RuntimeError):
+    """Workers have died, or their cluster is out of reach."""
+
+
 def require(condition: Any, fault: str) -> None:
     """`condition` is a truth value, or an array of them that must all hold."""
     if not (condition.all() if hasattr(condition, "all") else condition):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields import model_file
-from neatfields.encodings.registry import StoredGenome
+from neatfields.encodings.registry import StoredGenome, resized
 from neatfields.errors import InputError
 from neatfields.files import read_text, write_whole
 from neatfields.model_file import Contents, TaskNote
@@ -19,7 +19,7 @@ from neatfields.network.gauges import gauges_for
 from neatfields.network.prediction import predict
 from neatfields.network.stepping import Stepper, stepper_for
 from neatfields.network.trials import SETTLE_STEPS
-from neatfields.shapes import ANY_ROWS, Interface
+from neatfields.shapes import ANY_ROWS, Interface, Shapes
 
 CHAMPION = "best.json"
 
@@ -101,6 +101,15 @@ class Network:
     def copy(self) -> "Network":
         """The same network with a clear state of its own, as for playing against itself."""
         return Network(self.developed, self.interface, self._genome, self.task_note, self._gauges)
+
+    def resized(self, inputs: Shapes | None = None, outputs: Shapes | None = None) -> "Network":
+        """The same genome, developed for input and output fields of other heights and widths."""
+        interface = self.interface.resized(
+            self.inputs if inputs is None else inputs, self.outputs if outputs is None else outputs
+        )
+        encoding = resized(self.genome, self.interface, interface)
+        developed = encoding.develop(encoding.founders, np.zeros(1, np.int64))
+        return Network(developed, interface, encoding.stored(encoding.founders, 0))
 
     @property
     def contents(self) -> Contents:

@@ -202,7 +202,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     # Speciation and selection
     selection: Annotated[
-        Literal["species", "rank", "tournament", "lineages"], about("How the next generation is made.")
+        Literal["species", "rank", "tournament", "lineages"],
+        about("How the next generation is made."),
     ] = "species"
     elites: Annotated[
         int,

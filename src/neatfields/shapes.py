@@ -51,6 +51,15 @@ class Ports:
         return [(1, 1, *shape) if len(shape) == 1 else (*shape, 1)[:3] for shape in self.shapes]
 
     @property
+    def channels(self) -> list[NDArray[np.int64]]:
+        """For each channel of each array, the flat places of its cells."""
+        channels, first = [], 0
+        for grid in self.grids:
+            channels += list((first + np.arange(math.prod(grid))).reshape(-1, grid[2]).T)
+            first += math.prod(grid)
+        return channels
+
+    @property
     def described(self) -> tuple[int, ...] | dict[str, tuple[int, ...]]:
         """The form that `of` reads."""
         if self.names is None:
@@ -101,6 +110,16 @@ class Scaling(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return None
         return cls(*(tuple(np.float32(side).tolist()) for side in (offsets, scales)))  # type: ignore[arg-type]
 
+    @classmethod
+    def carried(cls, scaling: "Scaling | None", old: Ports, new: Ports) -> "Scaling | None":
+        """For fields of another size, where each channel takes that of its first cell."""
+        if scaling is None or old.size == new.size:
+            return scaling
+        offsets, scales = np.zeros(new.size), np.ones(new.size)
+        for cells, (first, *_) in zip(new.channels, old.channels, strict=False):
+            offsets[cells], scales[cells] = scaling.offsets[first], scaling.scales[first]
+        return cls.of(offsets, scales)
+
 
 @dataclass(frozen=True)
 class Interface:
@@ -118,6 +137,20 @@ class Interface:
             if scaling and not len(scaling.offsets) == len(scaling.scales) == ports.size:
                 raise InputError(f"a scaling does not have {ports.size} offsets and scales")
         return replace(self, input_scaling=inputs, output_scaling=outputs)
+
+    def resized(self, inputs: Shapes, outputs: Shapes) -> "Interface":
+        new = replace(self, inputs=Ports.of(inputs, "inputs"), outputs=Ports.of(outputs, "outputs"))
+        for own, given in (self.inputs, new.inputs), (self.outputs, new.outputs):
+            channels = [[grid[2] for grid in ports.grids] for ports in (own, given)]
+            if own.names != given.names or channels[0] != channels[1]:
+                raise InputError(
+                    f"{own.described} cannot become {given.described}: only heights and widths "
+                    "may differ"
+                )
+        return new.scaled(
+            Scaling.carried(self.input_scaling, self.inputs, new.inputs),
+            Scaling.carried(self.output_scaling, self.outputs, new.outputs),
+        )
 
     @classmethod
     def of(

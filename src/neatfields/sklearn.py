@@ -44,7 +44,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self,
         *,
         preset: str = "default",
-        generations: int | None = 300,
+        generations: int | None = 1000,
         seconds: float | None = None,
         image_shape: tuple[int, ...] | None = None,
         settings: dict[str, Any] | None = None,

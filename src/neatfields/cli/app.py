@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from neatfields.errors import InputError, SaveError
+from neatfields.errors import InputError, SaveError, WorkerError
 
 app = typer.Typer(
     help="Evolve neural networks, their structure and their weights.",
@@ -26,6 +26,9 @@ Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="A setting, or task.KEY for a parameter."),
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Evaluate on this Dask cluster, a trusted one.")
+]
 KeepGoing = Annotated[bool, Option("--keep-going", help="Do not stop when solved.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
@@ -41,6 +44,7 @@ def run(
     generations: Generations = None,
     seconds: Seconds = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
     assignments: Assignments = None,
     start: Annotated[
@@ -62,7 +66,7 @@ def run(
         workers=workers,
         keep_going=keep_going or None,
     )
-    run_task(task, config, assignments or [], options, start or None, out, as_json)
+    run_task(task, config, assignments or [], options, start or None, out, scheduler, as_json)
 
 
 @app.command()
@@ -72,6 +76,7 @@ def resume(
     seconds: Seconds = None,
     population: Population = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     assignments: Assignments = None,
     keep_going: KeepGoing = False,
     task: Annotated[str | None, Option(help="The run's FILE.py:NAME, if either has moved.")] = None,
@@ -87,7 +92,7 @@ def resume(
         workers=workers,
         keep_going=keep_going or None,
     )
-    resume_run(folder, task, assignments or [], options, as_json)
+    resume_run(folder, task, assignments or [], options, scheduler, as_json)
 
 
 @app.command()
@@ -174,7 +179,7 @@ def main() -> None:
         status = _fail(f"{error.format_message()} (see --help)", 2)
     except InputError as error:
         status = _fail(" ".join([str(error), *getattr(error, "__notes__", [])]), 2)
-    except SaveError as error:
+    except (SaveError, WorkerError) as error:
         status = _fail(" ".join([str(error), *getattr(error, "__notes__", [])]), 1)
     except MemoryError:
         status = _fail("out of memory: lower the population or the size limits", 1)

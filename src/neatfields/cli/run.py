@@ -31,6 +31,7 @@ def run_task(
     options: dict[str, Any],
     start: list[Path] | None,
     out: Path | None,
+    scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Options win over --set, which wins over the file, which wins over the preset."""
@@ -43,19 +44,32 @@ def run_task(
     resolve(preset, **settings)  # Or `--set out=...` would pass for one of evolve's arguments.
     out = out or folder.unused(problem.name)
     with _explaining_stops():
-        result = evolve(problem, preset=preset, start=start, out=out, progress=True, **settings)
+        result = evolve(
+            problem,
+            preset=preset,
+            start=start,
+            out=out,
+            progress=True,
+            executor=scheduler,
+            **settings,
+        )
     _print(result, out, as_json)
 
 
 def resume_run(
-    out: Path, name: str | None, assignments: list[str], options: dict[str, Any], as_json: bool
+    out: Path,
+    name: str | None,
+    assignments: list[str],
+    options: dict[str, Any],
+    scheduler: str | None,
+    as_json: bool,
 ) -> None:
     settings, parameters = parsed_assignments(assignments)
     if parameters:
         raise InputError("a task cannot change within a run: begin a new one with --start")
     with _explaining_stops():
         changes = checked("setting", settings | options, Settings)
-        result = resume(out, name, progress=True, **changes)
+        result = resume(out, name, progress=True, executor=scheduler, **changes)
     _print(result, result.out or out, as_json)
 
 

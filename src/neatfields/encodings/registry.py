@@ -7,17 +7,19 @@ from msgspec.structs import asdict
 
 from neatfields.encodings.base import Encoding
 from neatfields.encodings.fields import file as fields_file
+from neatfields.encodings.fields import resizing
 from neatfields.encodings.fields.encoding import FieldEncoding
 from neatfields.encodings.hyperneat.encoding import Decoder, HyperNeatEncoding, StoredPattern
 from neatfields.encodings.neon import file as neon_file
 from neatfields.encodings.neon.encoding import NeonEncoding
-from neatfields.errors import InputError
+from neatfields.errors import InputError, require
 from neatfields.presets import resolve
 from neatfields.settings import Meaning, Settings
 from neatfields.shapes import Interface
 
 StoredGenome: TypeAlias = fields_file.StoredGenome | neon_file.StoredProgram | StoredPattern
 
+_MOST_LINKS = 10**8
 _ENCODINGS: dict[str, Any] = {
     "fields": FieldEncoding,
     "neon": NeonEncoding,
@@ -57,9 +59,17 @@ def settings_of(genome: StoredGenome, **changes: Any) -> Settings:
 
 def revived(genome: StoredGenome, interface: Interface, size: int) -> Encoding[Any]:
     """An encoding whose one founder is the genome. It may have about `size` neurons and links."""
-    limit = min(max(10 * size, 10**6), 10**8)
+    limit = min(max(10 * size, 10**6), _MOST_LINKS)
     settings = settings_of(genome, population=2, neuron_limit=limit, connection_limit=limit)
     return encoding_for(interface, settings, 0, [genome])
+
+
+def resized(genome: StoredGenome, old: Interface, new: Interface) -> Encoding[Any]:
+    """An encoding whose one founder is the genome, with inputs and outputs of another size."""
+    require(not isinstance(genome, neon_file.StoredProgram), resizing.NO_FIELDS)
+    if isinstance(genome, fields_file.StoredGenome):
+        genome = resizing.resized(genome, old, new)
+    return revived(genome, new, _MOST_LINKS)
 
 
 def fixed_settings(encoding: str) -> tuple[str, ...]:

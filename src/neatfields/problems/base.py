@@ -1,7 +1,7 @@
 """What a search needs of a problem that runs in Python."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,13 +40,6 @@ class Problem(Task, frozen=True, kw_only=True):
     def play(self, flock: Flock, episodes: Sequence[int], first_index: int = 0) -> Played:
         """Play numbered episodes. `first_index` is the flock's place in its generation."""
         raise NotImplementedError
-
-    def portable(self) -> Self:
-        """The problem in a form that means the same in another process."""
-        return self
-
-    def close(self) -> None:
-        """Let go of what playing has opened. It is opened again when needed."""
 
     def training_episodes(self, generation: int) -> range:
         """New in every generation, and never the validation episodes, which count up from 0."""

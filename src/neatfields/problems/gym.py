@@ -150,7 +150,7 @@ class GymTask(Problem, frozen=True, kw_only=True):
     @property
     def _is_native(self) -> bool:
         # A factory's wrappers would be lost in the native form.
-        by_id = isinstance(self.source, str)
+        by_id = isinstance(self.source, str | gymnasium.envs.registration.EnvSpec)
         return self.native and by_id and self._sample.spec.vector_entry_point is not None
 
     @cached_property

@@ -45,6 +45,8 @@ def _remedies(population: Population) -> Iterator[str]:
         yield "a fitness with finer steps: the last generation all scored the same"
     if settings.selection == "species" and last.species == 1:
         yield "a higher species_range: only one species is left"
+    if settings.selection == "lineages":
+        yield f"population={4 * settings.population}, if the fitness is noisy or rugged"
     if not settings.recurrent:
         yield "recurrent=true, if the task needs memory"
     if population.preset != "default":

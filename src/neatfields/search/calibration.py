@@ -1,6 +1,5 @@
 """Scale inputs that are too large for weights of a few units, such as positions in pixels."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.errors import InputError, require
-from neatfields.shapes import LARGEST_UNSCALED, Interface, Ports, Scaling
+from neatfields.shapes import LARGEST_UNSCALED, Interface, Scaling
 from neatfields.tables import Tables, column_of, records_of
 
 # A first generation may see little of an input's range, so that is taken to be at least this much
@@ -21,7 +20,7 @@ def calibrated(interface: Interface, gauges: NDArray[Any]) -> Interface:
     """All cells of a channel share one scaling, so that a field stays the same everywhere."""
     gauges = gauges[: interface.inputs.size]
     offsets, scales = gauges["offset"].copy(), gauges["scale"].copy()
-    for cells in _channels(interface.inputs):
+    for cells in interface.inputs.channels:
         low, high = float(gauges["lowest"][cells].min()), float(gauges["highest"][cells].max())
         seen = (np.array([[low], [high]]) - offsets[cells]) / scales[cells]
         if low <= high and abs(seen).max() > LARGEST_UNSCALED:
@@ -52,20 +51,5 @@ def inherited(interface: Interface, champions: Sequence[Interface]) -> Interface
 
 
 def _scaled_like(interface: Interface, earlier: Interface) -> Interface:
-    if earlier.input_scaling is None:
-        return interface
-    if earlier.inputs.size == interface.inputs.size:
-        return interface.scaled(earlier.input_scaling, interface.output_scaling)
-    offsets, scales = np.zeros(interface.inputs.size), np.ones(interface.inputs.size)
-    for cells, old in zip(_channels(interface.inputs), _channels(earlier.inputs), strict=False):
-        offsets[cells] = earlier.input_scaling.offsets[old[0]]
-        scales[cells] = earlier.input_scaling.scales[old[0]]
-    return interface.scaled(Scaling.of(offsets, scales), interface.output_scaling)
-
-
-def _channels(ports: Ports) -> list[NDArray[np.int64]]:
-    channels, first = [], 0
-    for grid in ports.grids:
-        channels += list((first + np.arange(math.prod(grid))).reshape(-1, grid[2]).T)
-        first += math.prod(grid)
-    return channels
+    carried = Scaling.carried(earlier.input_scaling, earlier.inputs, interface.inputs)
+    return interface.scaled(carried or interface.input_scaling, interface.output_scaling)

@@ -1,13 +1,17 @@
 """Develop a brood and run it on a task, a chunk at a time."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.jit import kernel
+from neatfields.network.form import Networks
 from neatfields.search.population import Population
-from neatfields.tasks.base import Task
+from neatfields.search.workers.pools import Pool
+from neatfields.search.workers.sharing import pieces_for, spans
+from neatfields.tasks.base import Scores, Task
 
 # Networks are developed and run in chunks of about this many links. That bounds the memory, and
 # keeps a chunk in the processor's cache between the two.
@@ -21,7 +25,7 @@ class Evaluated(NamedTuple):
     solvers: list[int]  # Those that the task itself called solutions.
 
 
-def evaluate(population: Population, task: Task) -> Evaluated:
+def evaluate(population: Population, task: Task, pool: Pool | None = None) -> Evaluated:
     """Elites keep the fitness that they have."""
     if parents := population.parents:
         fitness, (pending,) = population.fitness[parents.indices], (~parents.unchanged).nonzero()
@@ -29,7 +33,14 @@ def evaluate(population: Population, task: Task) -> Evaluated:
         fitness, pending = np.empty(size := population.settings.population), np.arange(size)
     links = np.ascontiguousarray(population.encoding.link_bounds(population.brood))
     threads = population.threads
-    steps, solvers = [], []
+    steps: list[int] = []
+    solvers: list[int] = []
+
+    def note(chunk: NDArray[np.int64], scores: Scores) -> None:
+        fitness[chunk] = scores.fitness
+        steps.append(scores.steps)
+        if scores.solved is not None:
+            solvers.extend(chunk[scores.solved].tolist())
 
     def evaluate_some(first: int, end: int) -> None:
         while first < end:
@@ -37,14 +48,21 @@ def evaluate(population: Population, task: Task) -> Evaluated:
             scores = task.evaluate(population.develop(chunk), lambda: threads.stopping)
             if threads.stopping:
                 return
-            fitness[chunk] = scores.fitness
-            steps.append(scores.steps)
-            if scores.solved is not None:
-                solvers.extend(chunk[scores.solved].tolist())
+            note(chunk, scores)
             first += len(chunk)
 
-    threads.share("evaluation", evaluate_some, len(pending))
+    if pool is None:
+        threads.share("evaluation", evaluate_some, len(pending))
+    elif len(pending):
+        chunks = [pending[slice(*span)] for span in spans(len(pending), pieces_for(pool.size))]
+        jobs = [partial(_scores, population.develop(chunk).compact()) for chunk in chunks]
+        for place, scores in pool.answers(jobs):
+            note(chunks[place], scores)
     return Evaluated(fitness, len(pending), sum(steps), sorted(solvers))
+
+
+def _scores(networks: Networks, task: Task) -> Scores:
+    return task.evaluate(networks)
 
 
 @kernel

@@ -19,6 +19,7 @@ from neatfields.search.result import Result
 from neatfields.search.run import Run, Watcher
 from neatfields.search.saving import restored
 from neatfields.search.start import Start, champions_of
+from neatfields.search.workers.pools import require_executor
 from neatfields.settings import LIMITS
 from neatfields.shapes import Shapes
 from neatfields.tasks.base import Task
@@ -34,6 +35,7 @@ def evolve(
     out: str | os.PathLike[str] | None = None,
     progress: bool = False,
     callback: Watcher | None = None,
+    executor: Any = None,
     **settings: Any,
 ) -> Result:
     """Evolve a network until the task is solved or a limit is reached.
@@ -51,8 +53,11 @@ def evolve(
         out: A new or empty folder for the settings, the history, the champion and checkpoints.
         progress: Show the run on standard error.
         callback: Called with a `Status` after each generation. It may return True to stop the run.
+        executor: Where to evaluate: a `concurrent.futures.Executor`, a Dask client, or the address
+            of a Dask scheduler.
         **settings: Any setting, such as `seed`, `population`, `goal`, `generations` or `seconds`.
     """
+    require_executor(executor)
     resolved = seeded(resolve(preset, **settings))
     problem = as_task(task, inputs, outputs).seeded(resolved.seed or 0)
     champions = champions_of(start)
@@ -62,7 +67,7 @@ def evolve(
         watchers = stack.enter_context(_watchers(progress, callback))
         population = Population(problem.interface, preset, resolved, champions)
         folder = None if out is None else stack.enter_context(closing(RunFolder(Path(out), True)))
-        result = Run(problem, population, folder).finish(watchers)
+        result = Run(problem, population, folder, executor).finish(watchers)
     return _advised(result, progress)
 
 
@@ -72,6 +77,7 @@ def resume(
     *,
     progress: bool = False,
     callback: Watcher | None = None,
+    executor: Any = None,
     **settings: Any,
 ) -> Result:
     """Go on with the run in a folder, exactly as if it had never stopped.
@@ -81,9 +87,11 @@ def resume(
         task: The run's task again, if that was an object such as a fitness function.
         progress: As for `evolve`.
         callback: As for `evolve`.
+        executor: As for `evolve`. It need not be the same as before.
         **settings: Those to change. Limits count from the start of the run, and a new one lifts
             the others that are used up.
     """
+    require_executor(executor)
     file = checkpoint.located(Path(path))
     if not file.is_file() or file.name != checkpoint.CHECKPOINT:
         raise InputError(f"{path} is not a run's folder: it has no {checkpoint.CHECKPOINT}")
@@ -100,7 +108,7 @@ def resume(
                 f"the run in {path} has inputs {own.inputs.described} and outputs "
                 f"{own.outputs.described}, which do not fit {problem.name}: give its own task"
             )
-        result = Run(problem.seeded(population.seed), population, folder).finish(watchers)
+        result = Run(problem.seeded(population.seed), population, folder, executor).finish(watchers)
     return _advised(result, progress)
 
 

@@ -2,15 +2,20 @@
 
 import math
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
 from neatfields.problems.base import Problem, mean_of
 from neatfields.search.evaluation import evaluate
 from neatfields.search.population import Population
-from neatfields.search.processes import Processes
+from neatfields.search.workers.pools import pool_for
+from neatfields.search.workers.sharing import Players
 from neatfields.tasks.base import Task
 from neatfields.validation import fitness_value, fitness_values
+
+# Of many champions, one would reach the goal by luck. So it must be cleared by this margin.
+_STANDARD_ERRORS = 2.0
 
 
 class Judge(ABC):
@@ -28,28 +33,34 @@ class Judge(ABC):
         self._population.threads.close()
 
 
-def judge_for(task: Task, population: Population) -> Judge:
+def judge_for(task: Task, population: Population, executor: Any) -> Judge:
     if isinstance(task, Problem):
-        return NoisyJudge(task, population)
-    return ExactJudge(task, population)
+        return NoisyJudge(task, population, executor)
+    return ExactJudge(task, population, executor)
 
 
 class ExactJudge(Judge):
     """A network always earns the same fitness."""
 
-    def __init__(self, task: Task, population: Population) -> None:
+    def __init__(self, task: Task, population: Population, executor: Any) -> None:
         super().__init__(task, population)
-        self._task = task
+        self._task, workers = task, population.settings.workers
+        self._pool = None if executor is None else pool_for(task, workers, executor)
 
     def judge(self) -> None:
         population = self._population
-        fitness, evaluations, steps, solvers = evaluate(population, self._task)
+        fitness, evaluations, steps, solvers = evaluate(population, self._task, self._pool)
         population.judge(fitness, evaluations, steps)
         population.nominate_fittest()
         if self._task_decides and self._task.tests_champions:
             self._test_a_champion()
         elif self._task_decides and solvers:
             population.nominate(solvers[population.merit[solvers].argmax()], solves=True)
+
+    def close(self) -> None:
+        super().close()
+        if self._pool:
+            self._pool.close()
 
     def _test_a_champion(self) -> None:
         population = self._population
@@ -65,15 +76,15 @@ class ExactJudge(Judge):
 class NoisyJudge(Judge):
     """Elites are scored again, and a champion must prove itself on the validation episodes."""
 
-    def __init__(self, problem: Problem, population: Population) -> None:
+    def __init__(self, problem: Problem, population: Population, executor: Any) -> None:
         super().__init__(problem, population)
         self._problem = problem
-        self._processes = Processes(problem, population.settings.workers)
+        self._players = Players(problem, population.settings.workers, executor)
 
     def judge(self) -> None:
         population = self._population
         flock = population.flock()
-        scores, steps = self._processes.play(
+        scores, steps = self._players.play(
             flock, self._problem.training_episodes(population.generation)
         )
         population.judge(fitness_values(scores.mean(axis=1), len(flock)), len(flock), steps)
@@ -82,7 +93,7 @@ class NoisyJudge(Judge):
 
     def close(self) -> None:
         super().close()
-        self._processes.close()
+        self._players.close()
 
     def _validate(self, index: int) -> None:
         """Rounds grow longer, and the champion drops out once it falls behind the best so far."""
@@ -94,7 +105,7 @@ class NoisyJudge(Judge):
             if not population.would_crown(index, solves, fitness):
                 return
             champion = population.flock(np.array([index]))
-            played = self._processes.play(champion, range(len(scores), episodes))
+            played = self._players.play(champion, range(len(scores), episodes))
             population.evaluations += played.scores.size * problem.counts_episodes
             population.steps += played.steps
             scores = np.append(scores, played.scores)
@@ -106,4 +117,6 @@ class NoisyJudge(Judge):
                 and not solves
             ):
                 break
-        population.nominate(index, population.reaches_goal(fitness), fitness)
+        doubt = _STANDARD_ERRORS * (scores - scores[:1]).std() / math.sqrt(len(scores))
+        solves = population.reaches_goal(fitness - population.sign * doubt)
+        population.nominate(index, solves, fitness)

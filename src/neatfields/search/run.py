@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,10 +38,12 @@ class Terminated(SystemExit):
 
 
 class Run:
-    def __init__(self, task: Task, population: Population, folder: RunFolder | None) -> None:
+    def __init__(
+        self, task: Task, population: Population, folder: RunFolder | None, executor: Any
+    ) -> None:
         self._task, self._population, self._folder = task, population, folder
         self._limits = limits_of(population.settings)
-        self._judge = judge_for(task, population)
+        self._judge = judge_for(task, population, executor)
         if task.reference:
             population.task_note = TaskNote(task.reference, task.parameters)
         self._snapshot = snapshot(population)

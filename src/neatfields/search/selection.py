@@ -1,14 +1,14 @@
 """What a population needs of a way to make the next generation."""
 
-from collections.abc import Callable
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NamedTuple
-from neatfields.encodings.base import Encoding
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.threads import Threads
+from neatfields.encodings.base import Encoding
 from neatfields.encodings.fields.genome import Genomes
 from neatfields.tables import Tables
 

@@ -37,6 +37,7 @@ def evolve_in_stages(
     start: Start | None = None,
     out: str | os.PathLike[str] | None = None,
     progress: bool = False,
+    executor: Any = None,
     **shared: Any,
 ) -> list[Result]:
     """Run the stages in turn, solved or not. `out` gets a folder for each: stage-1, stage-2, ..."""
@@ -55,7 +56,7 @@ def evolve_in_stages(
     for number, stage in enumerate(chain, 1):
         own_folder = None if out is None else Path(out, f"stage-{number}")
         begin = results[-1] if results else start
-        settings = shared | stage.settings
+        settings = shared | stage.settings | {"executor": executor}
         results.append(
             evolve(stage.task, start=begin, out=own_folder, progress=progress, **settings)
         )

@@ -79,6 +79,13 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_
         """What the papers report of a champion besides its fitness."""
         return {}
 
+    def portable(self) -> Self:
+        """The task in a form that means the same in another process."""
+        return self
+
+    def close(self) -> None:
+        """Let go of what evaluating has opened. It is opened again when needed."""
+
     def seeded(self, seed: int) -> Self:
         return self if self.seed is not None else msgspec.structs.replace(self, seed=seed)
 

@@ -145,7 +145,9 @@ def _develop_all(
 @inlined
 def _is_plain(gene: Record) -> bool:
     shaped = gene.focus_y | gene.focus_x | gene.offset_y | gene.offset_x | gene.pattern
-    plain: bool = (shaped | gene.halvings) == 0 and gene.random_key == 0 and gene.reach < Reach.LATERAL.value
+    plain: bool = (
+        (shaped | gene.halvings) == 0 and gene.random_key == 0 and gene.reach < Reach.LATERAL.value
+    )
     return plain
 
 

@@ -97,7 +97,13 @@ def project(
 
 @kernel
 def _tap_axis(
-    taps: NDArray[Any], count: int, sources: int, targets: int, offset: int, halvings: int, shape: tuple[int, int, int]
+    taps: NDArray[Any],
+    count: int,
+    sources: int,
+    targets: int,
+    offset: int,
+    halvings: int,
+    shape: tuple[int, int, int],
 ) -> int:
     """Spread a smaller source over adjacent targets, and average a larger one (Fig. 5).
 

@@ -80,7 +80,8 @@ def scales(genes: Genes) -> NDArray[np.float64]:
         (connections["reach"] >= Reach.LATERAL, LATERAL_SCALE),
         (connections["source"] == connections["target"], SELF_SCALE),
     ]
-    result = np.select(*zip(*kinds, strict=True), INNER_SCALE)
+    conditions, choices = zip(*kinds, strict=True)
+    result: NDArray[np.float64] = np.select(conditions, choices, INNER_SCALE)
     # Pooling divides by the cells read, while a sum of unrelated cells grows only with their root.
     for side, patch in ("height", "patch_y"), ("width", "patch_x"):
         read = np.maximum(source[side] / target[side], 1)
