@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import neatfields.pictures as pictures
     from neatfields.errors import InputError
+    from neatfields.experiments.comparison import compare
+    from neatfields.experiments.reproduction import reproduce
     from neatfields.flock import Flock
     from neatfields.model import Network, load
     from neatfields.problems.naming import task
@@ -23,11 +25,13 @@ __all__ = [
     "Search",
     "Stage",
     "Status",
+    "compare",
     "compiled_task",
     "evolve",
     "evolve_in_stages",
     "load",
     "pictures",
+    "reproduce",
     "resume",
     "task",
 ]
@@ -44,6 +48,8 @@ _HOMES = {
     "resume": "search.evolve",
     "load": "model",
     "task": "problems.naming",
+    "compare": "experiments.comparison",
+    "reproduce": "experiments.reproduction",
     "Flock": "flock",
     "Search": "search.asking",
     "compiled_task": "tasks.compiled",

@@ -48,6 +48,16 @@ def write_whole(path: Path, content: bytes, most_bytes: float = math.inf) -> Non
             draft.unlink()
 
 
+def append(path: Path, content: bytes) -> None:
+    try:
+        with path.open("ab") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise SaveError(error.errno, error.strerror, str(path)) from None
+
+
 def require_readable(path: object, version: int, newest: int) -> None:
     if version > newest:
         raise InputError(

@@ -29,6 +29,7 @@ Assignments = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Evaluate on this Dask cluster, a trusted one.")
 ]
+Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
 KeepGoing = Annotated[bool, Option("--keep-going", help="Do not stop when solved.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
@@ -45,7 +46,7 @@ def run(
     seconds: Seconds = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
-    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+    config: Config = None,
     assignments: Assignments = None,
     start: Annotated[
         list[Path] | None, Option(help="A model or a run's folder to start from. May be repeated.")
@@ -96,6 +97,51 @@ def resume(
 
 
 @app.command()
+def compare(
+    task: Annotated[str, Argument(help="As for `run`.")],
+    variants: Annotated[list[str], Argument(help='Each a preset, or as in "neat population=50".')],
+    runs: Annotated[int, Option(help="Seeds for each variant.")] = 20,
+    population: Population = None,
+    generations: Generations = None,
+    seconds: Seconds = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    config: Config = None,
+    assignments: Assignments = None,
+    out: Annotated[
+        Path | None, Option(help="A new folder, or one to go on with. [default: under runs/]")
+    ] = None,
+) -> None:
+    """Compare presets or settings on a task, over many seeds."""
+    from neatfields.cli.experiments import compare_variants
+
+    options = _given(
+        population=population, generations=generations, seconds=seconds, workers=workers
+    )
+    compare_variants(task, variants, config, assignments or [], options, runs, out, scheduler)
+
+
+@app.command()
+def reproduce(
+    tables: Annotated[
+        list[str] | None, Argument(help="Names, or all. Give none to see them.")
+    ] = None,
+    runs: Annotated[
+        int | None, Option(help="For each cell. [default: the paper's, or 10 if costly]")
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    out: Annotated[
+        Path | None, Option(help="A new folder, or one to go on with. [default: under runs/]")
+    ] = None,
+) -> None:
+    """Run the papers' experiments, and show our results beside theirs."""
+    from neatfields.cli.experiments import reproduce_tables
+
+    reproduce_tables(tables or [], runs, workers, out, scheduler)
+
+
+@app.command()
 def report(
     folder: Folder,
     out: Annotated[Path | None, Option(help="[default: DIR/report.html]")] = None,
@@ -119,7 +165,7 @@ def replay(
 ) -> None:
     """Show a champion at work."""
     from neatfields import load, pictures
-    from neatfields.cli.run import parsed_assignments
+    from neatfields.search.config import parsed_assignments
 
     settings, parameters = parsed_assignments(assignments or [])
     out = out or (model / "best.gif" if model.is_dir() else model.with_suffix(".gif"))

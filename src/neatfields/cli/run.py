@@ -2,7 +2,6 @@
 
 import json
 import sys
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,11 +12,12 @@ from neatfields.model import CHAMPION
 from neatfields.presets import resolve
 from neatfields.problems.naming import task
 from neatfields.search import folder
-from neatfields.search.config import read_config
+from neatfields.search.config import parsed_assignments, read_config
 from neatfields.search.evolve import evolve, resume
 from neatfields.search.result import Result
 from neatfields.search.run import Terminated
 from neatfields.settings import Settings
+from neatfields.tasks.base import Task
 from neatfields.validation import checked
 
 _SHAPES = ("inputs", "outputs")  # Without which a fitness function is no task.
@@ -34,16 +34,11 @@ def run_task(
     scheduler: str | None,
     as_json: bool,
 ) -> None:
-    """Options win over --set, which wins over the file, which wins over the preset."""
-    given, parameters = parsed_assignments(assignments)
-    problem = task(name, **{key: parameters.pop(key) for key in _SHAPES if key in parameters})
-    settings = read_config(config, problem) if config else {}
-    problem = task(problem, **settings.pop("task", {}) | parameters)
-    settings |= given | options
+    problem, settings = configured(name, config, assignments, options)
     preset = settings.pop("preset", "default")
     resolve(preset, **settings)  # Or `--set out=...` would pass for one of evolve's arguments.
     out = out or folder.unused(problem.name)
-    with _explaining_stops():
+    with explaining_stops():
         result = evolve(
             problem,
             preset=preset,
@@ -67,23 +62,24 @@ def resume_run(
     settings, parameters = parsed_assignments(assignments)
     if parameters:
         raise InputError("a task cannot change within a run: begin a new one with --start")
-    with _explaining_stops():
+    with explaining_stops():
         changes = checked("setting", settings | options, Settings)
         result = resume(out, name, progress=True, executor=scheduler, **changes)
     _print(result, result.out or out, as_json)
 
 
-def parsed_assignments(assignments: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The settings and the task's parameters."""
-    settings: dict[str, Any] = {}
-    parameters: dict[str, Any] = {}
-    for key, value in map(_parsed, assignments):
-        (parameters if key.startswith("task.") else settings)[key.removeprefix("task.")] = value
-    return settings, parameters
+def configured(
+    name: str, config: Path | None, assignments: list[str], options: dict[str, Any]
+) -> tuple[Task, dict[str, Any]]:
+    """Options win over --set, which wins over the file, which wins over the preset."""
+    given, parameters = parsed_assignments(assignments)
+    problem = task(name, **{key: parameters.pop(key) for key in _SHAPES if key in parameters})
+    settings = read_config(config, problem) if config else {}
+    return task(problem, **settings.pop("task", {}) | parameters), settings | given | options
 
 
 @contextmanager
-def _explaining_stops() -> Iterator[None]:
+def explaining_stops() -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, Terminated) as stop:
@@ -96,17 +92,6 @@ def _print(result: Result, out: Path, as_json: bool) -> None:
         print(json.dumps({key: getattr(result, key) for key in _REPORTED} | {"out": str(out)}))
     else:
         print(_summary(result, out))
-
-
-def _parsed(assignment: str) -> tuple[str, Any]:
-    key, equals, text = (part.strip() for part in assignment.partition("="))
-    if not equals:
-        raise InputError(f"--set {assignment!r} has no value: write it as KEY=VALUE")
-    try:
-        literal = text.lower() if text in ("True", "False") else text
-        return key, tomllib.loads(f"value = {literal}")["value"]
-    except tomllib.TOMLDecodeError:  # A bare word, which the shell has stripped of its quotes.
-        return key, text
 
 
 def _summary(result: Result, out: Path) -> str:

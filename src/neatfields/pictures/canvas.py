@@ -27,10 +27,10 @@ class Picture(Figure):
     _repr_png_ = png
 
 
-def literal(text: str) -> str:
+def literal(text: str, longest: int = _LONGEST_LABEL) -> str:
     """A user's text as a label: short, on one line, and never read as a formula."""
     text = " ".join(text.split())
-    text = text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    text = text if len(text) <= longest else f"{text[: longest - 1]}…"
     return text.replace("$", r"\$")
 
 

@@ -1,5 +1,6 @@
-"""Settings files: TOML with a preset, any settings, and a `[task]` table of parameters."""
+"""Settings as text: TOML with a preset, settings and a `[task]` table; and KEY=VALUE words."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,35 @@ def write_config(preset: str, settings: Settings, problem: Task, path: Path) -> 
     """Write everything that fixes a run, in the form that `read_config` reads."""
     values = {"preset": preset, **_given(settings), "task": _given(problem)}
     write_whole(path, f"# Task: {problem.name!r}\n".encode() + msgspec.toml.encode(values))
+
+
+def parsed_assignments(assignments: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings and the task's parameters."""
+    settings: dict[str, Any] = {}
+    parameters: dict[str, Any] = {}
+    for key, value in map(_parsed, assignments):
+        (parameters if key.startswith("task.") else settings)[key.removeprefix("task.")] = value
+    return settings, parameters
+
+
+def parsed_words(text: str) -> dict[str, Any]:
+    """A text such as "neat population=50 task.bits=2", as the values of a settings file."""
+    words = re.split(r"\s+(?=[\w.]+=)", text.strip())
+    if "=" not in words[0]:
+        words[0] = f"preset={words[0]}"
+    settings, parameters = parsed_assignments(words)
+    return settings | ({"task": parameters} if parameters else {})
+
+
+def _parsed(assignment: str) -> tuple[str, Any]:
+    key, equals, text = (part.strip() for part in assignment.partition("="))
+    if not equals:
+        raise InputError(f"--set {assignment!r} has no value: write it as KEY=VALUE")
+    try:
+        literal = text.lower() if text in ("True", "False") else text
+        return key, tomllib.loads(f"value = {literal}")["value"]
+    except tomllib.TOMLDecodeError:  # A bare word, which the shell has stripped of its quotes.
+        return key, text
 
 
 def _given(structure: msgspec.Struct) -> dict[str, Any]:

@@ -1,17 +1,18 @@
 """The folder in which a run keeps its settings, history, champion and checkpoint."""
 
 import itertools
-import os
 import platform
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from neatfields.errors import InputError, SaveError
-from neatfields.files import DRAFT_SUFFIX, write_whole
+from neatfields.errors import InputError
+from neatfields.files import DRAFT_SUFFIX, append, write_whole
 from neatfields.model import CHAMPION
 from neatfields.search import checkpoint
 from neatfields.search.checkpoint import CHECKPOINT, Checkpoint
@@ -29,18 +30,14 @@ class RunFolder:
     """Held by one process at a time. The system frees it when that ends, however it does."""
 
     def __init__(self, path: Path, is_new: bool) -> None:
-        from filelock import FileLock, Timeout
-
         self.path = path
         self.saved_generation: int | None = None
         self.unsaved: list[Generation] = []
         self._champion, self._appending = b"", False
-        self._lock = FileLock(path / _LOCK, timeout=0)
-        try:
-            if is_new:
-                require_free(path)
-                path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
+        if is_new:
+            require_free(path)
+        self._lock = locked(path)
+        with _writing_to(path):
             for draft in path.glob(_DRAFTS):
                 draft.unlink()
             if is_new:
@@ -48,12 +45,6 @@ class RunFolder:
             if not (path / _BIRTHMARK).exists():
                 (path / _BIRTHMARK).touch()
             mark = (path / _BIRTHMARK).stat()
-        except Timeout:
-            raise InputError(f"another run is using {path}: wait for it, or stop it") from None
-        except OSError as error:
-            raise InputError(
-                f"cannot write to {path}: {error.strerror}; give another folder"
-            ) from None
         # No copy or archive can carry this over, so it tells the user's own folder from a download.
         self.birthmark = f"{mark.st_ino} {mark.st_ctime_ns}"
 
@@ -96,13 +87,31 @@ class RunFolder:
             self._append_to_history(",".join(COLUMNS) + "\n")
 
     def _append_to_history(self, text: str) -> None:
+        append(self.path / HISTORY, text.encode())
+
+
+def locked(folder: Path) -> Any:
+    """Make a folder if need be, and hold it until `release`, or the end of the process."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / _LOCK, timeout=0)
+    with _writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
         try:
-            with (self.path / HISTORY).open("ab") as file:
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise SaveError(error.errno, error.strerror, str(self.path / HISTORY)) from None
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"another run is using {folder}: wait for it, or stop it") from None
+    return lock
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot write to {folder}: {error.strerror}; give another folder"
+        ) from None
 
 
 def require_free(folder: Path) -> None:
