@@ -26,9 +26,10 @@ def opened(folder: Path | None) -> Iterator[Store]:
 
 
 def announce(setup: Setup, outcome: Outcome, waiting: int) -> None:
+    verdict = "solved" if outcome.solved else "unsolved"
     print(
-        f"{shown(setup.name)}, seed {outcome.seed}: {'solved' if outcome.solved else 'unsolved'} "
-        f"after {outcome.evaluations:,} evaluations and {outcome.seconds:.1f} s; {waiting:,} waiting",
+        f"{shown(setup.name)}, seed {outcome.seed}: {verdict} after {outcome.evaluations:,} "
+        f"evaluations and {outcome.seconds:.1f} s; {waiting:,} waiting",
         file=sys.stderr,
         flush=True,
     )

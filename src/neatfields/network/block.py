@@ -79,6 +79,18 @@ def seat(block: Block, lane: int, networks: Networks, index: int) -> None:
         union.first_link[segment + 1] = size
 
 
+@kernel
+def seat_copy(block: Block, lane: int, original: int) -> None:
+    """Put another lane's network in this one too. Links that fall idle go at the next `seat`."""
+    union = block.union
+    block.row_counts[lane] = block.row_counts[original]
+    for row in range(union.first_row[1]):
+        union.biases[row].lanes[lane] = union.biases[row].lanes[original]
+        union.activations[row].lanes[lane] = union.activations[row].lanes[original]
+    for link in range(union.first_link[2 * union.first_row[1]]):
+        union.weights[link].lanes[lane] = union.weights[link].lanes[original]
+
+
 @inlined
 def _keep_other_lanes(union: Networks, kept: Networks, lane: int, rows: int) -> None:
     size = 0

@@ -28,7 +28,7 @@ from neatfields.compiled.lanes import (
     with_lane,
 )
 from neatfields.network import runtime
-from neatfields.network.block import Block, seat
+from neatfields.network.block import Block, seat, seat_copy
 from neatfields.network.form import Networks
 
 WIDTH = 8
@@ -39,7 +39,7 @@ _WORK_PER_CALL = 20_000_000
 _WORK_OF_A_WORLD = 200
 
 _LANE = np.dtype([("job", np.int64), ("started", np.int64)])
-_CLOCK = np.dtype([("now", np.int64), ("next_job", np.int64), ("busy", np.int64)])
+_CLOCK = np.dtype([(name, np.int64) for name in ("now", "next_job", "last_lane", "busy")])
 
 
 class World(Protocol):
@@ -173,7 +173,11 @@ def _play(
         deadline = clock.now + limit
         for lane in range(WIDTH):
             if not clock.busy >> lane & 1 and clock.next_job < outcomes.scores.size:
-                seat(block, lane, networks, clock.next_job // episodes)
+                if clock.next_job % episodes:
+                    seat_copy(block, lane, clock.last_lane)
+                else:
+                    seat(block, lane, networks, clock.next_job // episodes)
+                clock.last_lane = lane
                 for slot in range(2 * (block.row_counts[lane] - networks.output_count)):
                     set_lane(stage.network_state, slot, lane, 0.0)
                 _reset(world, stage.world_state, lane, clock.next_job % episodes)
