@@ -35,11 +35,11 @@ def package(tmp_path):
     return copy
 
 
-def call(package, **variables):
+def call(package, code="import neatfields.caller", **variables):
     """What the kernel returned, and whether the process said that it compiled."""
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     done = subprocess.run(
-        [sys.executable, "-B", "-c", "import neatfields.caller"],
+        [sys.executable, "-B", "-c", code],
         cwd=package.parent,
         env=environment | variables,
         capture_output=True,
@@ -58,6 +58,33 @@ def test_a_change_in_a_callees_file_or_a_damaged_entry_compiles_anew(package):
         entry.write_bytes(entry.read_bytes()[:20])
     assert call(package) == (2, True)
     assert call(package) == (2, False)
+
+
+WIDTHS = """
+import numpy as np
+from neatfields.compiled.hints import keep_apart
+from neatfields.compiled.jit import kernel
+
+@kernel
+def last(records):
+    keep_apart()
+    return records[0].values[-1]
+
+@kernel
+def outer(records):
+    return last(records)
+
+def of(width):
+    return outer(np.array([(np.arange(width),)], [("values", np.int64, width)]))
+"""
+
+
+def test_kernels_that_two_processes_compiled_for_different_types_stay_apart(package):
+    (package / "widths.py").write_text(WIDTHS)
+    prefix = "import logging; logging.basicConfig(level=20); from neatfields.widths import of; "
+    assert call(package, prefix + "print(of(4))") == (3, True)
+    assert call(package, prefix + "print(of(8))") == (7, True)
+    assert call(package, prefix + "print(10 * of(4) + of(8))") == (37, False)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache through XDG_CACHE_HOME")

@@ -1,23 +1,21 @@
-"""The one decorator that compiles kernels, and its cache.
+"""The one decorator that compiles kernels.
 
 Kernels run without Numba's memory runtime, so they cannot allocate: callers pass every array in.
 In return no helper pays for reference counts, and compiling takes less time.
 """
 
 import functools
-import hashlib
-import logging
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeAlias, TypeVar, cast
 
-from numba import config, njit, typeof, types
-from numba.core import caching, event
+from numba import njit, typeof, types
+from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic
+
+from neatfields.compiled.cache import cache_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,11 +24,6 @@ Record: TypeAlias = Any
 
 # Set in full, because a callee otherwise inherits these from whichever kernel calls it first.
 OPTIONS = {"fastmath": False, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-
-# Kernels take their callees and constants from these packages, or from files with kernels.
-_ENGINE = ("compiled", "network", "encodings", "tasks")
-
-log = logging.getLogger("neatfields.compiling")
 
 
 def kernel(function: Function) -> Function:
@@ -108,10 +101,7 @@ class _Kernel:
     @functools.cached_property
     def _entry(self) -> Any:
         dispatcher = njit(nogil=True, **OPTIONS)(self._function)
-        try:
-            dispatcher._cache = _Cache(self._function)
-        except RuntimeError:  # No folder is writable, so every process compiles.
-            dispatcher._cache = _NoCache()
+        dispatcher._cache = cache_for(self._function)
         return dispatcher
 
     @functools.cached_property
@@ -134,52 +124,6 @@ def _widened(argument: Any) -> Any:
     if isinstance(argument, types.Integer):
         return types.int64
     return types.float64 if isinstance(argument, types.Float) else types.unliteral(argument)
-
-
-@functools.cache
-def _source_stamp() -> str:
-    """Numba looks only at a kernel's own file, and would keep stale copies of its callees."""
-    digest = hashlib.sha256(str(config.BOUNDSCHECK).encode())
-    package = Path(__file__).parents[1]
-    for path in sorted(package.rglob("*.py")):
-        source = path.read_bytes()
-        if path.relative_to(package).parts[0] in _ENGINE or b"@kernel" in source:
-            digest.update(source)
-    return digest.hexdigest()
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    log.info("Compiling for this machine. This happens once; later runs start at once.")
-
-
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = caching.IndexDataCacheFile(
-            self.cache_path, self._impl.filename_base, _source_stamp()
-        )
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # The base class first imports all of the compiler, which would double the start-up time.
-        with suppress(Exception):  # A damaged entry is as good as none.
-            if (compiled := self._load_overload(signature, context)) is not None:
-                return compiled
-        _announce_compiling()
-        return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk costs the next process time, not this one its run.
-            try:
-                self._cache_file._load_index()
-            except Exception:
-                self.flush()
-            super().save_overload(signature, compiled)
-
-
-class _NoCache(caching.NullCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> None:
-        _announce_compiling()
 
 
 class _Stopwatch(event.Listener):  # type: ignore[misc]

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from neatfields.compiled.jit import log
+from neatfields.compiled.cache import log
 from neatfields.search.result import Status
 
 _LIVE_INTERVAL = 0.1
