@@ -28,9 +28,7 @@ def networks_of_both(inputs, neurons, count):
     config = neat_python_peer.configuration(inputs + 1, count, "tanh", True, neurons)
     genomes = neat.Population(config, seed=0).population.values()
     theirs = [neat.nn.FeedForwardNetwork.create(genome, config) for genome in genomes]
-    search = nf.Search(inputs, neurons, population=count, seed=0, recurrent=False)
-    # Our first generation also watches the range of its inputs, so the second stands for a run.
-    search.tell(np.zeros(len(search.ask())))
+    search = nf.Search(inputs, neurons, preset="neat", population=count, seed=0, recurrent=False)
     assert search.ask()[0].connections == sum(len(node[-1]) for node in theirs[0].node_evals)
     return search.ask(), theirs
 
@@ -89,14 +87,14 @@ class Timed(gymnasium.Wrapper):
 def beside_bare(name):
     """A whole run with environments stepped one by one, beside the time spent inside them."""
     run = partial(nf.evolve, lambda: Timed(gymnasium.make(name)), keep_going=True, seed=0)
-    run(generations=1, population=2)
+    run(generations=1)
     Timed.seconds = 0.0
     result = run(seconds=8)
     return result.steps / result.seconds, result.steps / Timed.seconds
 
 
 def steps_a_second(task, population, generations):
-    run = partial(nf.evolve, task, population=population, workers=1, keep_going=True)
+    run = partial(nf.evolve, task, preset="neat", population=population, workers=1, keep_going=True)
     run(generations=1)
     runs = [run(seed=seed, generations=generations) for seed in range(3)]
     return sum(run.steps for run in runs) / sum(run.seconds for run in runs)

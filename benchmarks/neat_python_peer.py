@@ -122,7 +122,7 @@ def double_pole_no_velocity(network):
     state = (0.0, 0.0, 0.07, 0.0, 0.0, 0.0)
     for balanced in range(100_000):
         force = 10 * network.activate((state[0] / 4.8, state[2] / 0.52, state[4] / 0.52))[0]
-        state = _act(state, force)
+        state = pushed(state, force)
         if abs(state[0]) > 2.4 or max(abs(state[2]), abs(state[4])) > 0.628329:
             return balanced, balanced + 1
     return 100_000, 100_000
@@ -136,7 +136,7 @@ def _moved(state, rates, time):
 
 
 @numba.njit
-def _act(state, force):
+def pushed(state, force):
     """Compiled, so that the peer's time is its own and not that of physics in Python."""
     for _ in range(2):
         a = _rates(state, force)

@@ -13,7 +13,9 @@ import sys
 import time
 from functools import partial
 
+import cmaes_peer
 import interfaces
+import limits
 import neat_python_peer
 import numpy as np
 import numpy_hyperneat
@@ -22,6 +24,7 @@ import scipy_baseline
 
 import neatfields as nf
 from neatfields.encodings.fields.encoding import FieldEncoding
+from neatfields.experiments.sheets import shown
 from neatfields.network import file
 from neatfields.network.trials import Phase, Trials
 from neatfields.presets import resolve
@@ -161,6 +164,26 @@ def neon_beside_neat(task):
     return totals[:, 0] / totals[:, 1]
 
 
+def beside_cmaes():
+    """Solutions a second, by the median time to solve."""
+    run = partial(nf.evolve, "double-pole-no-velocity", workers=1)
+    run()
+    times = [(run(seed=seed).seconds, cmaes_peer.seconds_to_solve(seed)) for seed in range(41)]
+    return 1 / np.median(times, axis=0)
+
+
+def two_workers(task, generations, **settings):
+    """Generations a second with two workers and with one, after the first."""
+
+    def seconds(workers, seed):
+        chosen = {"workers": workers, "seed": seed, "generations": generations, "keep_going": True}
+        history = nf.evolve(task, **chosen, **settings).history
+        return history[-1].seconds - history[0].seconds
+
+    seconds(1, 0)
+    return (generations - 1) / np.mean([[seconds(2, seed), seconds(1, seed)] for seed in SEEDS], 0)
+
+
 # name: (unit, target ratio, measurement)
 ROWS = {
     "xor-1000": ("generations", 120, partial(beside_neat_python, "xor", 1000, 50, "generations")),
@@ -171,6 +194,7 @@ ROWS = {
         100,
         partial(beside_neat_python, "double-pole-no-velocity", 1000, 20, "steps"),
     ),
+    "time-to-solve": ("solutions", 2, beside_cmaes),
     "large-square": ("evaluations", 5, partial(beside_scipy, nf.task("large-square"), 100, 100)),
     "four-patterns": ("evaluations", 5, partial(beside_scipy, nf.task("four-patterns"), 100, 1000)),
     "one-episode-84x84": ("evaluations", 3, one_episode_beside_scipy),
@@ -187,16 +211,26 @@ ROWS = {
     "cart-pole-150": ("steps", 20, partial(interfaces.cart_pole, 150, 20)),
     "cart-pole-1000": ("steps", 20, partial(interfaces.cart_pole, 1000, 10)),
     "compiled-task": ("steps", 0.5, interfaces.compiled_task),
+    "two-threads": (
+        "generations",
+        1.7,
+        partial(two_workers, "area-borders", 60, preset="lc-f", population=1000),
+    ),
+    "two-processes": ("generations", 1.7, partial(two_workers, "gym:Acrobot-v1", 6)),
 }
 
 
 def main(names):
     print("| Work | Unit | neatfields | Baseline | Ratio | Target |\n|---|---|---|---|---|---|")
-    for name in names or ROWS:
+    for name in [name for name in names or ROWS if name not in limits.ROWS]:
         unit, target, measure = ROWS[name]
         ours, theirs = measure()
-        figures = f"{ours:,.0f} | {theirs:,.1f} | {ours / theirs:,.2f} | {target}"
+        figures = f"{shown(ours)} | {shown(theirs)} | {shown(ours / theirs)} | {target}"
         print(f"| {name} | {unit}/s | {figures} |", flush=True)
+    print("\n| Work | Unit | neatfields | Limit |\n|---|---|---|---|")
+    for name in [name for name in names or limits.ROWS if name in limits.ROWS]:
+        unit, limit, measure = limits.ROWS[name]
+        print(f"| {name} | {unit} | {shown(measure())} | {limit} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,23 +8,9 @@ import tomllib
 import pytest
 
 import neatfields as nf
-from neatfields.cli.app import main
 from neatfields.presets import PRESETS
 from neatfields.settings import Settings
 from neatfields.tasks.registry import TASKS
-
-
-@pytest.fixture
-def command(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["neatfields", *line.split()])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return call
 
 
 def test_run_solves_shows_progress_and_saves_the_champion(command):

@@ -10,7 +10,7 @@ from neatfields.encodings.fields import file
 from neatfields.encodings.fields.genome import CONNECTION
 from neatfields.presets import resolve
 from neatfields.search import checkpoint
-from neatfields.search.lineages import builder, lineage, structure
+from neatfields.search.lineages import builder, lineage, selection, structure
 from neatfields.search.lineages.strategy import Draws, Strategy, learn, sample
 from neatfields.settings import RATES
 
@@ -24,6 +24,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(lineage, "EPOCH_GENERATIONS", 1)
     monkeypatch.setattr(lineage, "EPOCH_SAMPLES_PER_WEIGHT", 0)
     monkeypatch.setattr(lineage, "EPOCH_PART_OF_AGE", 0)
+    monkeypatch.setattr(selection, "FIRST_SCOUT", 16)
 
 
 def drawn(strategy, members, generation=0):
@@ -130,6 +131,14 @@ def test_the_offset_and_scale_of_fitness_change_nothing():
 def test_a_large_population_is_parted_into_lineages(population, lineages, impatient):
     for row in told(np.zeros_like, 8, population=population)[1].history:
         assert (row.species, sum(size for _, size in row.census)) == (lineages, population)
+
+
+def test_scouts_get_a_turn_beside_a_lineage_that_never_stalls():
+    search = nf.Search(2, 1, seed=0)
+    for generation in range(330):
+        search.tell(np.full(len(search.ask()), float(generation)))
+    lineages = [[number for number, _ in row.census] for row in search.history]
+    assert lineages == [[0]] * 128 + [[0, 1]] * 64 + [[0]] * 64 + [[0, 2]] * 64 + [[0]] * 10
 
 
 @pytest.mark.parametrize("task", ["recall", "arm", nf.task("area-borders", size=6)])

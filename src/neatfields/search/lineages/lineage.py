@@ -15,6 +15,7 @@ from neatfields.search.lineages.strategy import Strategy
 # An epoch lasts the longer of: some generations and some for each weight; a part of the age.
 EPOCH_GENERATIONS, EPOCH_SAMPLES_PER_WEIGHT, EPOCH_PART_OF_AGE = 10, 3, 0.25
 LEAST_GAIN = 0.01  # In an epoch, as a part of all that the lineage has gained.
+SCOUT_GENERATIONS = 64
 LEAST_WARMTH = 0.05  # A grown lineage's steps are at least this part of first steps.
 
 UNKNOWN = float(np.finfo(np.float64).min)
@@ -24,6 +25,7 @@ class Origin(IntEnum):
     GROWN = 0
     SMALL = 1
     LARGE = 2
+    SCOUT = 3
 
 
 @dataclass
@@ -75,6 +77,8 @@ class Lineage:
         if self.age == 0:
             self.outset = median
         self.age, self.record = self.age + 1, max(self.record, top)
+        if self.origin == Origin.SCOUT and self.age >= SCOUT_GENERATIONS:
+            return True
         self.tops.append(top)
         least = EPOCH_GENERATIONS + EPOCH_SAMPLES_PER_WEIGHT * len(self.strategy.centre) / members
         if len(self.tops) < math.ceil(max(least, EPOCH_PART_OF_AGE * self.age)):

@@ -37,6 +37,7 @@ FIRST = Recipe((1, 1), 0.0, 1.0)
 RECIPES = {Origin.SMALL: Recipe((1, 5), 0.3, 0.7), Origin.LARGE: Recipe((13, 32), 1.0, 0.35)}
 ORIGINS = (Origin.LARGE, Origin.SMALL, Origin.GROWN)  # Ties go to the first.
 CHAMPION_SPREAD = 0.2
+FIRST_SCOUT = 128  # In this generation, and in each that is twice as late.
 FAVOUR = 2  # The origin of the best lineage gets this many times the others' evaluations.
 
 
@@ -64,7 +65,7 @@ class Lineages(Selection):
     def breed(
         self, encoding: Encoding[Any], brood: Any, generation: int, threads: Threads
     ) -> tuple[Genomes, None]:
-        if not self._draws or any(self._stalled):
+        if not self._draws or any(self._stalled) or _sends_scout(generation):
             self._renew(generation)
             self._lay_out()
         connections = np.empty(self._gene_count, CONNECTION)
@@ -110,7 +111,7 @@ class Lineages(Selection):
         generator = np.random.default_rng([self._seed, Purpose.SELECTION, generation])
         pairs = list(zip(state.active, self._stalled, strict=True))
         state.active, self._stalled = [one for one, stalled in pairs if not stalled], []
-        del state.active[population // LEAST_LINEAGE :]
+        del state.active[(room := population // LEAST_LINEAGE) :]
         keeps_growing = False
         for one in (one for one, stalled in pairs if stalled):
             if state.best is None or one.exceeds(state.best.level, LEAST_GAIN / 2):
@@ -121,12 +122,16 @@ class Lineages(Selection):
         if not state.founded:
             self._enrol(self._fresh(Origin.SMALL, FIRST, generator))
         # A distribution learns little more from hundreds of samples than from dozens.
-        while len(state.active) < math.isqrt(max(population // 12, 1)):
+        wanted = math.isqrt(max(population // 12, 1))
+        wanted += sum(one.origin == Origin.SCOUT for one in state.active)
+        while len(state.active) < min(wanted, room):
             origin = min(ORIGINS, key=state.spent.__getitem__) if state.best else Origin.SMALL
             if keeps_growing or origin == Origin.GROWN:
                 self._enrol(self._grown(generator))
             else:
                 self._enrol(self._fresh(origin, RECIPES[origin], generator))
+        if _sends_scout(generation) and len(state.active) < room:
+            self._enrol(self._fresh(Origin.SCOUT, FIRST, generator))
 
     def _fresh(self, origin: Origin, recipe: Recipe, generator: np.random.Generator) -> Lineage:
         low, high = recipe.extra_neurons
@@ -180,3 +185,8 @@ class Lineages(Selection):
             Draws.with_room(count, len(one.strategy.centre))
             for one, count in zip(active, members.tolist(), strict=True)
         ]
+
+
+def _sends_scout(generation: int) -> bool:
+    """A lineage may gain for ever on a false trail, and so keep every new start waiting."""
+    return generation >= FIRST_SCOUT and generation.bit_count() == 1
