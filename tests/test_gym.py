@@ -75,6 +75,11 @@ def test_images_become_fields():
     }
 
 
+def test_wide_bounds_around_zero_shrink_only_to_five():
+    space = spaces.Box(np.float32([-30, -8, -30, -0.1]), np.float32([30, 8, 10, 0.1]))
+    assert interface_of(space).input_scaling.scales == pytest.approx([6, 1, 20, 0.1])
+
+
 def test_downscaling_averages_blocks_and_choices_are_one_hot():
     task = nf.task(
         Toy(spaces.Tuple([spaces.Box(0, 99, (3, 4)), SPACES["discrete"]]), SPACES["discrete"]),

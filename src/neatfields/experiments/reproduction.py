@@ -69,10 +69,14 @@ class Reproduction:
         ]
         return intervals(names, panels)
 
-    def __repr__(self) -> str:
+    @property
+    def agreement(self) -> str:
         verdicts = [one for one in map(self.agrees, self.cells) if one is not None]
+        return f"{sum(verdicts)} of {len(verdicts)} cells agree."
+
+    def __repr__(self) -> str:
         sheets = [f"{table}\n{sheet}\n\n" for table, sheet in self.sheets().items()]
-        return "".join(sheets) + f"{sum(verdicts)} of {len(verdicts)} cells agree."
+        return "".join(sheets) + self.agreement
 
     def _row(self, name: str) -> list[Entry]:
         cell, runs = self.cells[name], self.runs[name]

@@ -14,7 +14,7 @@ from neatfields.experiments.statistics import Estimate
 Entry: TypeAlias = str | float | Estimate
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")  # Not the _ within a word.
 
 
 class Sheet(NamedTuple):

@@ -15,6 +15,7 @@ from neatfields.shapes import LARGEST_UNSCALED, Interface, Scaling
 
 # Bounds this wide stand for none.
 _UNBOUNDED = 1e6
+_WIDE_REACH = 5.0
 
 
 class _Leaf(NamedTuple):
@@ -217,7 +218,9 @@ def _input_scaling(low: NDArray[Any], high: NDArray[Any]) -> Scaling | None:
     peak = np.maximum(abs(low), abs(high))
     awkward = (peak < _UNBOUNDED) & (low < high) & ((peak > LARGEST_UNSCALED) | (high - low < 1))
     offsets = np.where(awkward & (low != 0), (low + high) / 2, 0)
-    return Scaling.of(offsets, np.where(awkward, high - offsets, 1))
+    # Wide bounds around zero are mostly of speeds, whose usual values are far smaller.
+    reach = np.where((low == -high) & (peak > LARGEST_UNSCALED), _WIDE_REACH, 1)
+    return Scaling.of(offsets, np.where(awkward, (high - offsets) / reach, 1))
 
 
 def _output_scaling(low: NDArray[Any], high: NDArray[Any]) -> Scaling | None:
