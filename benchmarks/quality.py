@@ -54,9 +54,9 @@ INGREDIENTS = {
     "patches": {"structure.HALVINGS": 0},
     "offsets": {"builder.WINDOW": (0,)},
 }
-PROBES = ["double-pole-no-velocity", "double-pole-anti-wiggle", "recall bits=2", "large-square"]
+PROBES = ["double-pole-anti-wiggle", "xor", "recall bits=2", "recall bits=3 strict=true"]
 PROBES += ["four-patterns", "six-textures"]
-PROBE_LIMIT = 10_000
+PROBE_LIMIT = 20_000
 
 
 def runs_of(row, limit=LIMIT, runs=RUNS, executor=None):
