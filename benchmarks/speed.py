@@ -32,6 +32,7 @@ from neatfields.search.evaluation import evaluate
 from neatfields.search.population import Population
 
 SEEDS = range(3)
+POLES = "double-pole-no-velocity"
 
 
 def seconds_of(work):
@@ -166,10 +167,19 @@ def neon_beside_neat(task):
 
 def beside_cmaes():
     """Solutions a second, by the median time to solve."""
-    run = partial(nf.evolve, "double-pole-no-velocity", workers=1)
+    run = partial(nf.evolve, POLES, workers=1)
     run()
     times = [(run(seed=seed).seconds, cmaes_peer.seconds_to_solve(seed)) for seed in range(41)]
     return 1 / np.median(times, axis=0)
+
+
+def default_beside_neat(task, **settings):
+    def rate(preset):
+        run = partial(nf.evolve, task, preset=preset, workers=1, **settings)
+        runs = [run(seed=seed) for seed in range(21)][1:]
+        return sum(one.evaluations for one in runs) / sum(one.seconds for one in runs)
+
+    return rate("default"), rate("neat")
 
 
 def two_workers(task, generations, **settings):
@@ -195,6 +205,12 @@ ROWS = {
         partial(beside_neat_python, "double-pole-no-velocity", 1000, 20, "steps"),
     ),
     "time-to-solve": ("solutions", 2, beside_cmaes),
+    "default-until-solved": ("evaluations", 0.33, partial(default_beside_neat, POLES)),
+    "default-short-episodes": (
+        "evaluations",
+        0.33,
+        partial(default_beside_neat, nf.task(POLES, steps=100), evaluations=5000, keep_going=True),
+    ),
     "large-square": ("evaluations", 5, partial(beside_scipy, nf.task("large-square"), 100, 100)),
     "four-patterns": ("evaluations", 5, partial(beside_scipy, nf.task("four-patterns"), 100, 1000)),
     "one-episode-84x84": ("evaluations", 3, one_episode_beside_scipy),

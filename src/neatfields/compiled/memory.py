@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import typeof, types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
@@ -49,6 +49,35 @@ def copy_items(_: Any, target: Any, source: Any, count: Any) -> Any:
         cgutils.raw_memcpy(builder, into.data, out_of.data, items, into.itemsize)
 
     return types.void, generate
+
+
+@primitive
+def stash(_: Any, room: Any, value: Any) -> Any:
+    """Copy a value, as kernels hold it, into bytes. Its arrays must outlive the copy."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[1], _pointer(context, builder, room, values[0], value), align=1)
+
+    return types.void, generate
+
+
+def unstasher(example: Any) -> Callable[..., Any]:
+    """A function for kernels that gives back what `stash` kept, if that was typed like this."""
+    kind = typeof(example)
+
+    @primitive
+    def unstash(_: Any, room: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.load(_pointer(context, builder, room, values[0], kind), align=1)
+
+        return kind, generate
+
+    return unstash
+
+
+def _pointer(context: Any, builder: Any, room_type: Any, room: Any, kind: Any) -> Any:
+    data = context.make_array(room_type)(context, builder, room).data
+    return builder.bitcast(data, context.get_value_type(kind).as_pointer())
 
 
 @primitive

@@ -1,14 +1,15 @@
 """Where users' values meet a network: scaling on the way in and out, and a note of their range."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neatfields.compiled.hints import keep_rolled
-from neatfields.compiled.jit import Record, inlined, kernel
-from neatfields.compiled.lanes import LaneArray, Lanes, load, store
-from neatfields.compiled.memory import tail
+from neatfields.compiled.jit import Record, bound, inlined, kernel
+from neatfields.compiled.lanes import SINGLE, LaneArray, Lanes, load, store
+from neatfields.compiled.memory import stash, tail, unstasher
 from neatfields.network import runtime
 from neatfields.network.form import Networks
 from neatfields.shapes import Interface
@@ -16,6 +17,9 @@ from neatfields.shapes import Interface
 # One for each input, then one for each output. The range is that of the inputs as they were given.
 GAUGE = np.dtype([(name, np.float32) for name in ("offset", "scale", "lowest", "highest")])
 _UNTOUCHED = np.array([(0, 1, np.inf, -np.inf)], GAUGE)
+
+_STASH_BYTES = 512  # Eight arrays of 56 bytes, and two counts.
+_unstash = unstasher((Networks.with_room(0, 0, 0, 0, 0), _UNTOUCHED, np.zeros(0, SINGLE)))
 
 
 def gauges_for(interface: Interface, watching: bool = False) -> NDArray[Any]:
@@ -59,9 +63,28 @@ def emit(gauges: NDArray[Any], count: int, values: LaneArray) -> None:
         keep_rolled()
 
 
+def single_step(network: Networks, gauges: NDArray[Any], values: LaneArray) -> Callable[[], bool]:
+    """A function that takes one step, and returns False instead if an input is not finite.
+
+    `values` holds the inputs, the outputs and the state. Python takes longer to hand over all these
+    arrays than a small network does to step, so that is done only once.
+    """
+    _prepare(room := np.empty(_STASH_BYTES, np.uint8), network, gauges, values)
+    step = bound(_step_one, room)
+    step.__dict__["kept_alive"] = network, gauges, values
+    return step
+
+
 @kernel
-def step_one(network: Networks, gauges: NDArray[Any], values: LaneArray) -> bool:
-    """`values` holds the inputs, the outputs and the state. Refuses inputs that are not finite."""
+def _prepare(
+    room: NDArray[np.uint8], network: Networks, gauges: NDArray[Any], values: LaneArray
+) -> None:
+    stash(room, (network, gauges, values))
+
+
+@kernel
+def _step_one(room: NDArray[np.uint8]) -> bool:
+    network, gauges, values = _unstash(room)
     for port in range(network.input_count):
         if not abs(values[port].lanes[0]) < np.inf:
             return False

@@ -12,14 +12,22 @@ from neatfields.network.form import Networks, input_segment, new_slot, old_slot,
 
 
 @inlined
-def _add_segment(networks: Networks, segment: int, values: LaneArray, total: Lanes) -> Lanes:
-    link, end = load(networks.first_link, segment), load(networks.first_link, segment + 1)
+def add_links(
+    networks: Networks, link: int, end: int, values: LaneArray, total: Lanes, swap: int
+) -> Lanes:
+    """With a `swap` of 1, each neuron's two slots have changed roles."""
     while link < end:
-        source = load(values, load(networks.sources, link))
+        source = load(values, load(networks.sources, link) ^ swap)
         total = fma(load(networks.weights, link), source, total)
         link += 1
         keep_rolled()
     return total
+
+
+@inlined
+def _add_segment(networks: Networks, segment: int, values: LaneArray, total: Lanes) -> Lanes:
+    first, end = load(networks.first_link, segment), load(networks.first_link, segment + 1)
+    return add_links(networks, first, end, values, total, 0)
 
 
 @inlined

@@ -1,15 +1,15 @@
 """Step one network from Python, where for a small one the call itself is most of the cost."""
 
 import struct
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neatfields.compiled.jit import bound
 from neatfields.compiled.lanes import SINGLE
 from neatfields.network.form import Networks
-from neatfields.network.gauges import admit, emit, step_one
+from neatfields.network.gauges import admit, emit, single_step
 from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
 from neatfields.shapes import Interface
 
@@ -35,8 +35,8 @@ class _SmallStepper:
         self._interface = interface
         self._inputs, self._state = values[:inputs], values[inputs + outputs :]
         self._outputs = values[inputs : inputs + outputs]
-        self._advance = bound(step_one, network, gauges, values.view(SINGLE))
-        self._memory, self._pack = values.data, struct.Struct(f"={inputs}f").pack_into
+        self._advance = single_step(network, gauges, values.view(SINGLE))
+        self._pack = partial(struct.Struct(f"{inputs}f").pack_into, values.data, 0)
         self._shape = interface.inputs.described
         self._is_flat = self._shape == (inputs,) and interface.outputs.described == (outputs,)
 
@@ -46,9 +46,9 @@ class _SmallStepper:
             kind = type(observation)
             try:
                 if kind is tuple or kind is list:
-                    self._pack(self._memory, 0, *observation)
+                    self._pack(*observation)
                 elif kind is np.ndarray and observation.shape == self._shape:
-                    self._pack(self._memory, 0, *observation.tolist())
+                    self._pack(*observation.tolist())
                 else:
                     raise TypeError
                 if self._advance():

@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 
 from neatfields.compiled.hints import keep_apart
 from neatfields.compiled.jit import inlined, kernel
-from neatfields.compiled.lanes import LaneArray, lane_array, lane_scratch, load, store
-from neatfields.compiled.memory import scratch, tail
+from neatfields.compiled.lanes import LaneArray, lane_array, lane_bits, lane_scratch, load, store
+from neatfields.compiled.memory import scratch, tail, wide
+from neatfields.network.activations import activate
 from neatfields.network.form import Networks, new_slot, old_slot, state_segment
-from neatfields.network.runtime import commit, drive, fire
+from neatfields.network.runtime import add_links, commit, drive, fire
 from neatfields.network.strips import ROWS_WORTH_STRIPS, Strips
 
 SETTLE_STEPS = 20
 
 PHASE = np.dtype([("steps", np.int64), ("read", np.bool_)], align=True)
-# A neuron that can still change: its row, where its network's state starts, and its own old slot.
-_MOVER = np.dtype([("row", np.uint32), ("state", np.uint32), ("slot", np.uint32)])
+# A neuron that can still change: its links, where its network's state starts, and its own old slot.
+_MOVER = np.dtype([*((name, "u4") for name in ("first", "end", "state", "slot")), ("code", "f4")])
 
 # A small network's step is one long chain of dependent instructions. Stepping a team of them in
 # turn lets the processor overlap the chains.
@@ -158,8 +159,9 @@ def _first_step(
             store(state, new_slot(neuron), fire(networks, row, state, driven))
             store(drives, size, driven)
             mover = moving[size]
-            mover.row, mover.state, mover.slot = row, start, start + old_slot(neuron)
             bounds = tail(networks.first_link, state_segment(row))
+            mover.first, mover.end, mover.code = bounds[0], bounds[1], networks.activations[row]
+            mover.state, mover.slot = start, start + old_slot(neuron)
             size += bounds[1] > bounds[0]
         commit(state, neuron_count)
     return size
@@ -174,15 +176,28 @@ def _hold(
     size: int,
     steps: int,
 ) -> None:
-    """Take more steps, or stop at a fixed point, from which each would give the same values."""
+    """Take more steps, or stop once the state is what it was two steps ago, and so only repeats.
+
+    The two slots of a neuron take turns to be the old one, which saves copying.
+    """
     keep_apart()
-    for _ in range(steps):
+    swap, changed = 0, 1
+    while steps > 0 and changed:
+        changed = 0
         for item in range(size):
             mover = moving[item]
-            value = fire(networks, mover.row, tail(state, mover.state), load(drives, item))
-            store(tail(state, mover.slot), new_slot(0), value)
-        changed = False
-        for item in range(size):
-            changed |= commit(tail(state, moving[item].slot), 1)
-        if not changed:
-            break
+            own, slot, driven = (
+                tail(state, mover.state),
+                wide(mover.slot) + 1 - swap,
+                load(drives, item),
+            )
+            value = activate(
+                mover.code, add_links(networks, mover.first, mover.end, own, driven, swap)
+            )
+            changed |= lane_bits(value != load(state, slot))
+            store(state, slot, value)
+        swap, steps = swap ^ 1, steps - 1
+    final = (swap ^ steps) & 1
+    for item in range(size):
+        slot = wide(moving[item].slot)
+        store(state, slot + 1 - final, load(state, slot + final))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from neatfields.compiled.lanes import SINGLE
 from neatfields.errors import InputError
 from neatfields.model import Network
-from neatfields.network.gauges import gauges_for, step_one
+from neatfields.network.gauges import gauges_for, single_step
 from neatfields.network.trials import SETTLE_STEPS
 from neatfields.pictures.anatomy import Anatomy
 from neatfields.pictures.canvas import SIGNED, Picture, bare, counted
@@ -131,7 +131,7 @@ def _values_over_time(model: Network, observation: Any, steps: int) -> NDArray[n
     gauges, rows = gauges_for(model.interface.scaled(model.interface.input_scaling, None)), []
     for _ in range(steps):
         values[:inputs] = given
-        step_one(network, gauges, values.view(SINGLE))
+        single_step(network, gauges, values.view(SINGLE))()
         seen, answered, state = np.split(values, [inputs, inputs + outputs])
         rows.append(np.concatenate([seen, state[::2], answered]))
     return np.array(rows)

@@ -75,7 +75,8 @@ def trials_of(images: NDArray[np.float32]) -> Trials:
 def strongest_outputs(responses: NDArray[np.float32]) -> NDArray[np.int32]:
     """The first highest output of each network in each episode, as (networks, episodes)."""
     answers = np.zeros((len(responses), responses.shape[-1]), np.int32)
-    _find_strongest(responses, responses[:, 0, 0].copy(), answers)
+    # Only a contiguous array lets the kernel take many episodes at once.
+    _find_strongest(np.ascontiguousarray(responses), responses[:, 0, 0].copy(), answers)
     return answers
 
 
