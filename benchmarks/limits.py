@@ -50,11 +50,12 @@ def growth(small, large, **shared):
 
 
 MEMORY = """
-import json, resource, sys
+import json, pathlib, sys
 import neatfields as nf
 peaks = []
 def note(status):
-    peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    text = pathlib.Path("/proc/self/status").read_text()
+    peaks.append(int(text.partition("VmHWM:")[2].split()[0]) / 1024)
 nf.evolve("xor", seed=0, keep_going=True, callback=note, **json.loads(sys.argv[1]))
 print(peaks[len(peaks) // 5], peaks[-1])
 """
@@ -161,6 +162,11 @@ ROWS = {
         "times",
         12,
         partial(growth, {"population": 1000}, {"population": 10_000}, generations=50, **XOR),
+    ),
+    "population-x10-large": (
+        "times",
+        12,
+        partial(growth, {"population": 10_000}, {"population": 100_000}, generations=20, **XOR),
     ),
     "area-x10": (
         "times",

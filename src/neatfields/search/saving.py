@@ -22,13 +22,14 @@ from neatfields.validation import checked
 # Beside the encoding's own: those that say what is better, and those that only a start reads.
 _FIXED = ("minimize", "compress", "scale_inputs", "first_gene", "threshold")
 _FIRST_ONLY = "initial_"
+_NO_EFFECTS = np.zeros(0, np.int64)
 
 
 def snapshot(population: Population) -> Callable[[], Checkpoint]:
     """Cheap enough for every generation, so that the next may be cut short at any point."""
     state = vars(population).copy()  # Its values are replaced, never changed in place.
     next_id, selection = population.encoding.next_id, population.selection.snapshot()
-    effects = population.effects.counts if population.effects else np.zeros(0, np.int64)
+    effects = population.effects.counts if population.effects else _NO_EFFECTS
 
     def checkpoint() -> Checkpoint:
         begun, champion = state["generation"] > 0, state["champion"]

@@ -1,7 +1,7 @@
 """One structure, the distribution over its weights, and whether that still gains."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
@@ -70,7 +70,9 @@ class Lineage:
         return Lineage(genes, new, Origin.GROWN, age=self.age, outset=self.outset)
 
     def copy(self) -> "Lineage":
-        return replace(self, strategy=self.strategy.copy(), tops=self.tops.copy())
+        """Made in every generation, where `dataclasses.replace` would show in the time."""
+        past = self.id, self.age, self.outset, self.level, self.record, self.tops.copy()
+        return Lineage(self.genes, self.strategy.copy(), self.origin, *past)
 
     def stalls(self, top: float, median: float, members: int) -> bool:
         """Note a generation's fitness. Only differences' ratios count, so any scale will do."""

@@ -46,7 +46,7 @@ class Strategy(NamedTuple):
         return np.asarray(self.size * np.sqrt(np.square(self.shape).sum(0 if self.is_full else 1)))
 
     def copy(self) -> "Strategy":
-        return Strategy(*(array.copy() for array in self))
+        return Strategy(self.centre.copy(), self.shape.copy(), self.path.copy(), self.size.copy())
 
 
 class Draws(NamedTuple):
