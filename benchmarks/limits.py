@@ -93,7 +93,9 @@ def checkpoint_share():
 
 def started(folder, *arguments):
     """A process that has shown its first generation."""
-    process = subprocess.Popen([*COMMAND, *arguments], cwd=folder, stderr=subprocess.PIPE)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job passes on "ignore".
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    process = subprocess.Popen([*COMMAND, *arguments], cwd=folder, **pipes)
     while not (line := process.stderr.readline()).startswith(b"generation"):
         assert line, "it has ended"
     return process

@@ -107,6 +107,8 @@ def test_names_stay_text_in_every_file(tmp_path):
     assert row["Variant"] == "'" + name
     assert float(row["Success low"]) <= float(row["Success"]) <= float(row["Success high"])
     assert r"| =1+1 \| \<b\>\$\\x\$ |" in (tmp_path / "comparison.md").read_text()
+    header, rule, _ = (tmp_path / "comparison.md").read_text().splitlines()
+    assert header.count("|") == rule.count("|")
     assert (tmp_path / "comparison.png").read_bytes().startswith(b"\x89PNG")
 
 

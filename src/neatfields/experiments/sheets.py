@@ -33,11 +33,12 @@ class Sheet(NamedTuple):
         )
 
     def markdown(self) -> str:
+        lines = self._shown()
         header, *rows = (
             "| " + " | ".join(_MARKUP.sub(r"\\\g<0>", text) for text in line) + " |"
-            for line in self._shown()
+            for line in lines
         )
-        return "\n".join([header, "|---" * len(self.header) + "|", *rows]) + "\n"
+        return "\n".join([header, "|---" * len(lines[0]) + "|", *rows]) + "\n"
 
     def csv(self) -> str:
         """Numbers are not rounded, and an interval's ends have their own columns."""

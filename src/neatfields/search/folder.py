@@ -22,7 +22,6 @@ SETTINGS = "settings.toml"
 VERSIONS = "versions.toml"
 HISTORY = "history.csv"
 _LOCK, _BIRTHMARK = ".lock", ".birthmark"
-_LINE = ",".join("%.4f" if name == "seconds" else "%r" for name in COLUMNS) + "\n"
 _DRAFTS = f".*{DRAFT_SUFFIX}"
 
 
@@ -66,7 +65,7 @@ class RunFolder:
         if self._appending:  # An interruption cut the last attempt short.
             self._cut_history(latest.generation - len(rows))
         self._appending = True
-        self._append_to_history("".join(_LINE % row[:-1] for row in rows))
+        self._append_to_history(_lines(rows))
         self.unsaved, self._appending = [], False
         self._save_checkpoint(latest)
 
@@ -88,6 +87,12 @@ class RunFolder:
 
     def _append_to_history(self, text: str) -> None:
         append(self.path / HISTORY, text.encode())
+
+
+def _lines(rows: list[Generation]) -> str:
+    """JSON's numbers are CSV's too, and its encoder is several times as fast as `repr`."""
+    numbers = [(*row[:-2], int(row.seconds * 1e4) / 1e4) for row in rows]
+    return msgspec.json.Encoder().encode_lines(numbers).translate(None, b"[]").decode()
 
 
 def locked(folder: Path) -> Any:

@@ -25,6 +25,7 @@ _SECONDS_WORTH_SENDING = 0.02
 _PIECES_PER_WORKER = 2
 # Finer pieces even out episodes of unequal length, if there is this much work for each.
 _SECONDS_FOR_A_PIECE, _MOST_PIECES_PER_WORKER = 0.05, 6
+_SECONDS_TO_SEND_A_PIECE = 0.004  # They go out one by one, which should take a fifth at most.
 
 
 class _Part(NamedTuple):
@@ -87,7 +88,8 @@ class Players:
 
 
 def pieces_for(workers: int, seconds: float = 0.0) -> int:
-    affordable = math.floor(seconds / (workers * _SECONDS_FOR_A_PIECE))
+    least = max(_SECONDS_FOR_A_PIECE, 4 * workers * _SECONDS_TO_SEND_A_PIECE)
+    affordable = math.floor(seconds / (workers * least))
     return workers * min(max(affordable, _PIECES_PER_WORKER), _MOST_PIECES_PER_WORKER)
 
 
