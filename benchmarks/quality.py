@@ -1,6 +1,6 @@
 """What the preset `default` costs in evaluations, beside the papers' best.
 
-    python benchmarks/quality.py [papers] [beyond] [resized] [targets] [ingredients]
+    python benchmarks/quality.py [papers] [beyond] [resized] [targets] [ingredients] [growing]
 
 Seeds count up from 0, and `default` was tuned on seeds from 100. Intervals are of 95%.
 """
@@ -21,6 +21,7 @@ import neatfields as nf
 from neatfields.experiments import statistics
 from neatfields.experiments.sheets import Sheet
 from neatfields.search.lineages.lineage import Origin
+from neatfields.sklearn import NeatRegressor
 
 RUNS, LIMIT = 20, 1_000_000
 
@@ -124,7 +125,25 @@ def ingredients():
     return Sheet(["Without", *PROBES], rows)
 
 
+def curve_error(seed):
+    rows = np.random.default_rng(0).uniform(-2, 2, (128, 2))
+    heights = np.sin(2 * rows[:, 0]) * np.cos(2 * rows[:, 1])
+    regressor = NeatRegressor(generations=2000, random_state=seed, settings={"workers": 1})
+    return 1 - regressor.fit(rows, heights).score(rows, heights)
+
+
+def growing():
+    """The probes are solved before it counts, so it gets a task that is never finished."""
+    rows = []
+    for name in "nothing", "growing":
+        with ProcessPoolExecutor(initializer=take_out, initargs=[INGREDIENTS[name]]) as pool:
+            rows.append([name, statistics.mean(list(pool.map(curve_error, range(RUNS))))])
+    return Sheet(["Without", "Variance unexplained"], rows)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (papers, beyond, resized, targets, ingredients)}
+    parts = {
+        part.__name__: part for part in (papers, beyond, resized, targets, ingredients, growing)
+    }
     for name in sys.argv[1:] or parts:
         print(parts[name]().markdown(), flush=True)

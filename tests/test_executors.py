@@ -156,3 +156,12 @@ def test_a_scheduler_that_is_not_there_gives_an_error(tmp_path, monkeypatch):
 def test_what_is_no_executor_is_refused(executor):
     with pytest.raises(nf.InputError, match="address"):
         nf.evolve("xor", executor=executor)
+
+
+def test_a_comparison_sends_whole_runs_to_a_cluster(tmp_path):
+    def fitness(**where):
+        runs = nf.compare("xor", ["neat"], runs=3, generations=5, **where).runs["neat"]
+        return [run.fitness for run in runs]
+
+    with dask_cluster(tmp_path, 1) as (address, _):
+        assert fitness(executor=address) == fitness(workers=1)

@@ -230,3 +230,11 @@ def test_genes_are_not_read_with_another_recipe():
         nf.evolve("xor", preset="neon", start=first, weight_step=0.5)
     with pytest.raises(nf.InputError, match="2 inputs and 1 outputs"):
         nf.evolve("double-pole", preset="neon", start=first)
+
+
+@pytest.mark.parametrize(
+    "change", [{"initial_size": (3, 3)}, {"detectors": "random"}, {"global_connect_rate": 0.01}]
+)
+def test_settings_of_fields_are_refused(change):
+    with pytest.raises(nf.InputError, match=f"no use for '{next(iter(change))}'"):
+        nf.evolve("xor", preset="neon", **change)

@@ -1,5 +1,6 @@
 import math
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +69,25 @@ def test_later_stages_take_the_solutions_in_turn_even_if_those_were_not_kept(tmp
 def test_a_costly_cell_gets_ten_runs(budget, runs):
     run_missing([setup := recall(1, 12)], store := Store(None), workers=1, budget=budget)
     assert [run.seed for run in store.outcomes(setup)] == list(range(runs))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "large-square lfd2",
+        "double-pole-anti-wiggle neat",
+        "recall bits=2 hyperneat",
+        "recall bits=1 strict=true neon-dl1",
+    ],
+)
+def test_the_stored_runs_are_what_this_version_makes(name, tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "benchmarks/reproduction/runs.jsonl", tmp_path)
+    setup, stored, new = published.cells(runs=2)[name].setup, Store(tmp_path), Store(None)
+    stored.close()
+    run_missing([setup], new, workers=1)
+    assert len(stored.outcomes(setup)) == 2
+    for then, now in zip(stored.outcomes(setup), new.outcomes(setup), strict=True):
+        assert (now.evaluations, now.fitness) == (then.evaluations, pytest.approx(then.fitness))
 
 
 def test_the_command_writes_a_table_in_every_form(command, tmp_path):

@@ -238,10 +238,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     def __post_init__(self) -> None:
         for name in _UNUSED_BY[self.encoding]:
-            if getattr(self, name) not in (None, 0, ()):
+            if getattr(self, name) not in (0, _USUAL[name] if name not in RATES else 0):
                 raise InputError(
-                    f"the encoding {self.encoding!r} has no use for {name!r}: leave it at 0 or "
-                    "unset, or choose another preset"
+                    f"the encoding {self.encoding!r} has no use for {name!r}: leave it out, "
+                    "or choose another preset"
                 )
         if self.selection == "lineages":
             self._check_for_lineages()
@@ -292,6 +292,7 @@ _UNUSED_BY = {
     "neon": [
         *(name for name in RATES if name not in _NEON_OPERATIONS),
         *("crossover_chance", "initial_inputs", "random_factor_chance", *_HYPERNEAT_ONLY),
+        *("initial_fields", "initial_size", "all_to_all_chance", "detectors", "patterns"),
     ],
 }
 _USED_BY_LINEAGES = {
@@ -299,11 +300,8 @@ _USED_BY_LINEAGES = {
     *("activations", "output_activation", "scale_inputs", "initial_inputs", "fields", "recurrent"),
     *("neuron_limit", "connection_limit", "weight_limit"),
 }
-_UNUSED_BY_LINEAGES = {
-    name: usual
-    for name, usual in zip(Settings.__struct_fields__, Settings.__struct_defaults__, strict=True)
-    if name not in _USED_BY_LINEAGES
-}
+_USUAL = dict(zip(Settings.__struct_fields__, Settings.__struct_defaults__, strict=True))
+_UNUSED_BY_LINEAGES = {name: _USUAL[name] for name in _USUAL if name not in _USED_BY_LINEAGES}
 
 
 def limits_of(settings: Settings) -> list[float]:
