@@ -37,7 +37,7 @@ def test_a_step_equals_its_twin(seed, activations):
         np.testing.assert_allclose(got, expected, atol=1e-5, rtol=1e-5)
 
 
-@given(seeds, activation_sets, st.sampled_from([1, 3, 4, 7, 16, 21, 75]), st.integers(1, 12))
+@given(seeds, activation_sets, st.sampled_from([1, 3, 4, 7, 16, 21, 75, 98]), st.integers(1, 12))
 def test_trials_equal_stepping_alone_bit_for_bit(seed, activations, episodes, count):
     generator = np.random.default_rng(seed)
     stored = [twins.random_network(generator, 3, 2, activations, 1.5) for _ in range(count)]

@@ -25,6 +25,7 @@ _MOVER = np.dtype([*((name, "u4") for name in ("first", "end", "state", "slot"))
 # turn lets the processor overlap the chains.
 _TEAM_ROWS = 24
 _BLOCK_COSTS = {4: 9, 8: 10, 16: 15, 32: 24}  # Relative times of a step, by width.
+_SECOND_WIDTH_COST = 1.1  # It must save enough to be worth compiling.
 _VALUES_IN_A_PART = 100_000
 _STEPS_IN_A_PART = 1_000_000
 
@@ -37,24 +38,42 @@ class Phase(NamedTuple):
     read: bool = True
 
 
+class _Batch(NamedTuple):
+    """The blocks of episodes that have one width."""
+
+    width: int
+    first_block: int
+    end_block: int
+    stimuli: LaneArray  # By block, then phase, then input.
+
+    @classmethod
+    def of(cls, inputs: NDArray[Any], width: int, first: int, end: int) -> "_Batch":
+        """The episodes from `first` to `end` of (phases, episodes, inputs)."""
+        blocked = inputs[:, first:end].reshape(len(inputs), -1, width, inputs.shape[2])
+        stimuli = lane_array(blocked.size // width, width)
+        stimuli["lanes"] = blocked.transpose(1, 0, 3, 2).reshape(-1, width)
+        return cls(width, first // width, end // width, stimuli)
+
+
 class Trials:
     """Episodes that start from zero state and go through the same phases."""
 
     def __init__(self, phases: Sequence[Phase], width: int | None = None) -> None:
         """Each `width` is compiled once. If unset, it follows the number of episodes."""
         self.phases = list(phases)
-        self.episodes, input_count = phases[0].inputs.shape
+        self.episodes = len(phases[0].inputs)
         self.steps = self.episodes * sum(phase.steps for phase in phases)
         self._schedule = np.array([(phase.steps, phase.read) for phase in phases], PHASE)
         self._reads = sum(phase.read for phase in phases)
-        self._width = width or _width_for(self.episodes)
-        self._blocks = -(-self.episodes // self._width)
+        widest, last = (width, width) if width else _widths_for(self.episodes)
+        self._lanes = -(-self.episodes // widest) * widest
         # Spare lanes repeat the last episode, so that they never delay a fixed point.
-        episodes = np.minimum(np.arange(self._blocks * self._width), self.episodes - 1)
+        episodes = np.minimum(np.arange(self._lanes), self.episodes - 1)
         inputs = np.stack([phase.inputs for phase in phases])[:, episodes]
-        blocked = inputs.reshape(len(phases), self._blocks, self._width, input_count)
-        self._stimuli = lane_array(inputs.size // self._width, self._width)
-        self._stimuli["lanes"] = blocked.transpose(1, 0, 3, 2).reshape(-1, self._width)
+        cut = self._lanes if last == widest else self._lanes - widest
+        self._batches = [_Batch.of(inputs, widest, 0, cut)]
+        if last < widest:
+            self._batches.append(_Batch.of(inputs, last, cut, cut + last))
 
     def responses(self, networks: Networks) -> NDArray[np.float32]:
         """The outputs that were read, as (networks, reads, outputs, episodes)."""
@@ -63,11 +82,12 @@ class Trials:
             return np.stack(
                 [self._in_strips(networks, one) for one in range(networks.network_count)]
             )
-        values, moving = lane_scratch(3 * rows, self._width), scratch(_MOVER, rows)
-        shape = networks.network_count, self._reads, networks.output_count
-        outputs = np.empty((*shape, self._blocks * self._width), np.float32)
-        lanes = outputs.view(values.dtype)
-        _respond(networks, self._schedule, self._stimuli, values, moving, lanes)
+        moving = scratch(_MOVER, rows)
+        shape = networks.network_count, self._reads, networks.output_count, self._lanes
+        outputs = np.empty(shape, np.float32)
+        for width, first, end, stimuli in self._batches:
+            values, lanes = lane_scratch(3 * rows, width), outputs.view(stimuli.dtype)
+            _respond(networks, self._schedule, first, end, stimuli, values, moving, lanes)
         return outputs[..., : self.episodes]
 
     def _in_strips(self, networks: Networks, index: int) -> NDArray[np.float32]:
@@ -87,15 +107,24 @@ class Trials:
                 return
 
 
-def _width_for(episodes: int) -> int:
-    """Wider lanes cost less for each episode, unless too many of them are spare."""
-    return min(_BLOCK_COSTS, key=lambda width: -(-episodes // width) * _BLOCK_COSTS[width])
+def _widths_for(episodes: int) -> tuple[int, int]:
+    """That of the blocks, and that of the last. Wider lanes cost less, unless many are spare."""
+    costs = {}
+    for width, cost in _BLOCK_COSTS.items():
+        full, rest = divmod(episodes - 1, width)
+        costs[width, width] = (full + 1) * cost
+        if full:
+            last = min(narrow for narrow in _BLOCK_COSTS if narrow > rest)
+            costs.setdefault((width, last), (full * cost + _BLOCK_COSTS[last]) * _SECOND_WIDTH_COST)
+    return min(costs, key=costs.__getitem__)
 
 
 @kernel
 def _respond(
     networks: Networks,
     schedule: NDArray[Any],
+    first_block: int,
+    end_block: int,
     stimuli: LaneArray,
     values: LaneArray,
     moving: NDArray[Any],
@@ -108,7 +137,7 @@ def _respond(
         while end < count and first_row[end + 1] - first_row[first] <= _TEAM_ROWS:
             end += 1
         slots = _state_of(networks, first, end)
-        for block in range(outputs.shape[3]):
+        for block in range(end_block - first_block):
             for slot in range(slots):
                 store(values, slot, 0.0)
             read = 0
@@ -124,7 +153,7 @@ def _respond(
                         for output in range(networks.output_count):
                             row = first_row[index] + output
                             value = fire(networks, row, state, drive(networks, row, inputs))
-                            store(outputs[index, read, output], block, value)
+                            store(outputs[index, read, output], first_block + block, value)
                     read += 1
         first = end
 
@@ -194,7 +223,8 @@ def _hold(
             value = activate(
                 mover.code, add_links(networks, mover.first, mover.end, own, driven, swap)
             )
-            changed |= lane_bits(value != load(state, slot))
+            if not changed:
+                changed = lane_bits(value != load(state, slot))
             store(state, slot, value)
         swap, steps = swap ^ 1, steps - 1
     final = (swap ^ steps) & 1
