@@ -214,6 +214,21 @@ def test_a_child_past_the_size_limits_gives_way_to_its_parent():
     assert brood.phenotypes.headers["developed_neurons"].max() == 4
 
 
+def test_rank_selection_mostly_starts_with_a_memory_of_one_bit_and_speciation_does_not():
+    def solved_at_once(preset):
+        task = nf.task("recall", bits=1)
+        runs = (nf.evolve(task, preset=preset, generations=1, seed=seed) for seed in range(5))
+        return sum(run.solved for run in runs)
+
+    assert (solved_at_once("neon-rank"), solved_at_once("neon-dl1")) == (5, 0)
+
+
+def test_a_first_genome_past_the_size_limits_gets_one_operation():
+    changes = {"split_rate": 0.5, "neuron_limit": 2, "generations": 1, "seed": 0}
+    result = nf.evolve("xor", preset="neon-rank", **changes)
+    assert result.history[0].neurons == 1
+
+
 def test_an_absurd_volume_is_refused_quickly(tmp_path):
     model = json.loads(SAMPLE.read_text())
     model["genome"]["genes"][1]["volume"] = 10**15

@@ -36,7 +36,7 @@ _DL1 = _NEON | {"population": 1000}
 # The paper's rates of deletion and volume increase are lost. Ours; see docs/readings.md.
 _DL2 = _DL1 | dict(zip(GENE_MUTATIONS, (0.05, 0.3, 0.3, 0.05), strict=True))
 _DL3 = _DL1 | dict(zip(GENE_MUTATIONS, (0.1, 0.15, 0.2, 0.05), strict=True))
-_UNSPECIATED = _DL1 | {"first_gene": "set"}
+_UNSPECIATED = _DL1 | {"first_volume": 100}  # The paper only calls their start more diverse.
 _DEFAULT = {
     "selection": "lineages",
     "population": 24,

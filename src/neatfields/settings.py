@@ -181,10 +181,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     insert_within_chance: Annotated[
         Probability, about("The chance that a new gene goes within the sequence, not at its end.")
     ] = 0.0
-    first_gene: Annotated[
-        Literal["perturb", "set"],
-        about("What the first generation's one operation does to weights."),
-    ] = "perturb"
+    first_volume: Annotated[
+        int, Meta(ge=1, le=1000), about("Operations in each genome of the first generation.")
+    ] = 1
 
     # HyperNEAT
     substrate: Annotated[
@@ -284,7 +283,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 RATES = [name for name in Settings.__struct_fields__ if name.endswith("_rate")]
 
 _NEON_OPERATIONS = {"connect_rate", "self_connect_rate", "split_rate", "toggle_rate", "enable_rate"}
-_NEON_ONLY = ["self_connect_rate", *GENE_MUTATIONS, "insert_within_chance"]
+_NEON_ONLY = ["self_connect_rate", *GENE_MUTATIONS, "insert_within_chance", "first_volume"]
 _HYPERNEAT_ONLY = ["substrate", "hidden_neurons", "hidden_sheets", "recurrent_pattern"]
 _UNUSED_BY = {
     "fields": _NEON_ONLY + _HYPERNEAT_ONLY,

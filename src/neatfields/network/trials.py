@@ -109,7 +109,7 @@ class Trials:
 
 def _widths_for(episodes: int) -> tuple[int, int]:
     """That of the blocks, and that of the last. Wider lanes cost less, unless many are spare."""
-    costs = {}
+    costs: dict[tuple[int, int], float] = {}
     for width, cost in _BLOCK_COSTS.items():
         full, rest = divmod(episodes - 1, width)
         costs[width, width] = (full + 1) * cost

@@ -20,7 +20,7 @@ from neatfields.tables import column_of, values_of
 from neatfields.validation import checked
 
 # Beside the encoding's own: those that say what is better, and those that only a start reads.
-_FIXED = ("minimize", "compress", "scale_inputs", "first_gene", "threshold")
+_FIXED = ("minimize", "compress", "scale_inputs", "first_volume", "threshold")
 _FIRST_ONLY = "initial_"
 _NO_EFFECTS = np.zeros(0, np.int64)
 

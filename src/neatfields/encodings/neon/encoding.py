@@ -170,7 +170,6 @@ def _recipe_box(settings: Settings, rules: Box) -> Box:
         settings,
         cumulative_operations=np.cumsum([*rates, (1 - sum(rates)) * settings.weight_reset_chance]),
         cumulative_mutations=np.cumsum([getattr(settings, name) for name in GENE_MUTATIONS]),
-        first_operation=Operator[f"{settings.first_gene.upper()}_WEIGHTS"],
         activations=rules["activations"][0],
         activation_count=rules["activation_count"][0],
     )

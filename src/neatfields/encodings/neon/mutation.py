@@ -11,7 +11,7 @@ from neatfields.compiled.random import Purpose, below, chance, start, uniform
 from neatfields.compiled.records import Box
 from neatfields.encodings.neon.program import MOST_OPERATIONS, Operator, kind_of
 
-# A first gene's key is drawn until it reads the wanted operation, unless that is switched off.
+# A first gene's key is drawn until it begins with a perturbation, unless those are switched off.
 _FOUNDING_TRIES = 1000
 
 
@@ -38,7 +38,8 @@ def mutate(
         span.first, span.inherited, span.operator = first, parent.count, Operator.NONE.value
         start(span, seed, Purpose.BREEDING, generation, index)
         if founding:
-            _found(span, genes, first_id + index, recipe)
+            volume = 1 if unchanged[index] else recipe.first_volume
+            _found(span, genes, first_id + index, volume, recipe)
         elif not unchanged[index] and not _alter(span, genes, recipe):
             _insert(span, genes, first_id + index, recipe)
         first += span.count
@@ -68,12 +69,13 @@ def _insert(span: Record, genes: NDArray[Any], gene_id: int, recipe: Record) -> 
 
 
 @inlined
-def _found(span: Record, genes: NDArray[Any], gene_id: int, recipe: Record) -> None:
+def _found(span: Record, genes: NDArray[Any], gene_id: int, volume: int, recipe: Record) -> None:
     _insert(span, genes, gene_id, recipe)
     for _ in range(_FOUNDING_TRIES):
-        if kind_of(genes[1].key, 0, recipe) == recipe.first_operation:
+        if kind_of(genes[1].key, 0, recipe) == Operator.PERTURB_WEIGHTS.value:
             break
         genes[1].key = _new_key(span)
+    genes[1].volume = span.volume = volume
     span.operator = Operator.FOUNDING.value
 
 
