@@ -7,7 +7,6 @@ from pathlib import Path
 
 from neatfields.experiments import output, published
 from neatfields.experiments.reproduction import Reproduction
-from neatfields.experiments.running import FEWEST_RUNS
 from neatfields.experiments.sheets import Sheet
 from neatfields.presets import resolve
 from neatfields.settings import Settings, descriptions
@@ -31,8 +30,7 @@ def reproduction():
         shutil.copy(DOCS.parent / "benchmarks" / "reproduction" / "runs.jsonl", folder)
         with output.opened(Path(folder)) as store:
             known = {name: store.outcomes(cell.setup) for name, cell in cells.items()}
-    enough = {name: runs if len(runs) >= FEWEST_RUNS else [] for name, runs in known.items()}
-    result = Reproduction(cells, enough)
+    result = Reproduction(cells, known)
     runs = [run for some in result.runs.values() for run in some]
     hours = sum(run.cpu_seconds for run in runs) / 3600
     parts = [f"{result.agreement} The {len(runs):,} runs took {hours:.1f} hours of one core.\n"]

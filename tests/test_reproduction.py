@@ -77,6 +77,7 @@ def test_a_costly_cell_gets_ten_runs(budget, runs):
         "large-square lfd2",
         "double-pole-anti-wiggle neat",
         "recall bits=2 hyperneat",
+        "recall bits=2 neon-rank",
         "recall bits=1 strict=true neon-dl1",
     ],
 )
