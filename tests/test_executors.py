@@ -152,6 +152,18 @@ def test_a_scheduler_that_is_not_there_gives_an_error(tmp_path, monkeypatch):
     assert nf.resume(tmp_path).generations == 4
 
 
+@pytest.mark.parametrize("address", [unused_address(), "nonsense://127.0.0.1:1"], ids=["no", "bad"])
+def test_a_client_that_fails_to_connect_is_closed(address, monkeypatch):
+    made, start = [], cluster.Client.start
+    monkeypatch.setattr(cluster, "_SECONDS_TO_ANSWER", 0.3)
+    monkeypatch.setattr(
+        cluster.Client, "start", lambda client, **how: made.append(client) or start(client, **how)
+    )
+    with pytest.raises((WorkerError, nf.InputError)):
+        nf.evolve("xor", executor=address)
+    assert {client.status for client in made} == {"closed"}
+
+
 @pytest.mark.parametrize("executor", [4, "", "nonsense://127.0.0.1:1", "tcp://127.0.0.1:port"])
 def test_what_is_no_executor_is_refused(executor):
     with pytest.raises(nf.InputError, match="address"):

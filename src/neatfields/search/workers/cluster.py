@@ -33,6 +33,24 @@ class _Delivery(WorkerPlugin):  # type: ignore[misc]
         remote.forget(self.name)
 
 
+def _connect(address: str) -> Any:
+    # In two steps, so that a client that fails to connect can be closed.
+    client = Client.__new__(Client)
+    try:
+        Client.__init__(client, address, timeout=_SECONDS_TO_ANSWER, set_as_default=False)
+    except (OSError, ValueError):
+        _close(client)
+        raise
+    return client
+
+
+def _close(client: Any) -> None:
+    with suppress(OSError):
+        client.close(timeout=1)
+    # Else the garbage collector tries again, which deadlocks if another client is just starting.
+    client.status = "closed"
+
+
 class Cluster(Pool):
     _threads: int | None = None
     _counted_at = -_SECONDS_BETWEEN_COUNTS
@@ -50,8 +68,7 @@ class Cluster(Pool):
                 self._check()
                 self._client.unregister_worker_plugin(self._run)
         if isinstance(self._given, str) and (client := self.__dict__.pop("_client", None)):
-            with suppress(OSError):
-                client.close(timeout=1)
+            _close(client)
 
     @cached_property
     def _client(self) -> Any:
@@ -59,7 +76,7 @@ class Cluster(Pool):
             return self._given
         try:
             with self._reaching():
-                return Client(self._given, timeout=_SECONDS_TO_ANSWER, set_as_default=False)
+                return _connect(self._given)
         except ValueError as error:
             raise InputError(
                 f"{self._given!r} is no scheduler's address ({error}): write tcp://HOST:PORT"
